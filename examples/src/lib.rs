@@ -1,0 +1,1 @@
+//! Worked analyses with wilks.

@@ -1,0 +1,1 @@
+//! Columns, matrices, factors and tables.

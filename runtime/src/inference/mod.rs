@@ -1,0 +1,1 @@
+//! Fits, profiles, tests, criteria and resampling.

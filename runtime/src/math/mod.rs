@@ -1,0 +1,1 @@
+//! Lanes, and vector and special functions.

@@ -1,0 +1,1 @@
+//! A plan bound to data: blocks, threads and the chain rule.

@@ -1,0 +1,1 @@
+//! Differential equations, integrated with their sensitivities.

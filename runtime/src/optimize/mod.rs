@@ -1,0 +1,1 @@
+//! Starts, solvers and the verdict on an optimum.
