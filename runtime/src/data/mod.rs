@@ -1,1 +1,24 @@
 //! Columns, matrices, factors and tables.
+
+mod shared;
+
+mod origin;
+
+mod column;
+mod factor;
+mod matrix;
+
+mod convert;
+
+mod text;
+
+mod table;
+
+pub use column::Column;
+pub use convert::{
+    BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
+};
+pub use factor::Factor;
+pub use matrix::Matrix;
+pub(crate) use shared::Shared;
+pub use table::Table;

@@ -1,0 +1,41 @@
+//! Finding a column by a name that may be spelled a little differently.
+
+use crate::{Error, ErrorKind, Result};
+
+/// The one header that `name` means: exactly, else but for case and spaces, else as an identifier.
+pub(super) fn find(headers: &[String], name: &str) -> Result<usize> {
+    let name = name.strip_prefix("r#").unwrap_or(name);
+    // Punctuation that the user typed is meant: `CD4-` must not find `CD4+`.
+    let is_identifier = name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let all = 0..headers.len();
+    let alike = |is_gap: fn(char) -> bool| -> Vec<usize> {
+        let wanted = words(name, is_gap);
+        all.clone().filter(|&j| words(&headers[j], is_gap) == wanted).collect()
+    };
+
+    let mut found: Vec<usize> = all.clone().filter(|&j| headers[j] == name).collect();
+    if found.is_empty() {
+        found = alike(char::is_whitespace);
+    }
+    if found.is_empty() && is_identifier {
+        found = alike(|c| !c.is_alphanumeric());
+    }
+    match found[..] {
+        [] => Err(Error::unknown(ErrorKind::Data, "column", name, headers)),
+        [only] => Ok(only),
+        [a, b, ..] if headers[a] == headers[b] => Err(Error::data(format!(
+            "columns {} and {} are both named `{}`; rename one",
+            a + 1,
+            b + 1,
+            headers[a]
+        ))),
+        [a, b, ..] => Err(Error::data(format!(
+            "`{name}` could be the column `{}` or `{}`; spell it exactly",
+            headers[a], headers[b]
+        ))),
+    }
+}
+
+fn words(name: &str, is_gap: fn(char) -> bool) -> Vec<String> {
+    name.split(is_gap).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+}
