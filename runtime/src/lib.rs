@@ -16,8 +16,13 @@ mod inference;
 
 mod report;
 
+pub use data::{Column, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
 
 /// What generated code uses. Not a public API.
 #[doc(hidden)]
-pub mod __private {}
+pub mod __private {
+    pub use crate::data::{
+        BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
+    };
+}

@@ -7,8 +7,8 @@ mod cell;
 mod nalgebra;
 mod sequence;
 
-pub(super) use cell::is_missing_level;
 use cell::Number;
+pub(super) use cell::is_missing_level;
 
 use super::{Column, Factor, Matrix};
 use crate::Result;
