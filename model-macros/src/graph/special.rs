@@ -1,0 +1,114 @@
+//! Special functions, and divergences, whose sums over rows reduce to centred statistics.
+
+use std::hash::{Hash, Hasher};
+
+use wilks_plan::Function;
+
+use super::{Node, Op};
+
+/// A Bregman divergence D(y, m), for which Σ D(yᵢ, m) = Σ D(yᵢ, ȳ) + n D(ȳ, m) exactly.
+#[derive(Clone, Copy, Debug)]
+pub struct Divergence {
+    /// Tells divergences apart.
+    pub name: &'static str,
+    pub formula: fn(Node, Node) -> Node,
+}
+
+impl PartialEq for Divergence {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Eq for Divergence {}
+
+impl Hash for Divergence {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
+impl Divergence {
+    /// (y − m)².
+    pub const SQUARED: Self = Self { name: "squared", formula: |y, m| (y - m).square() };
+
+    /// y/m − 1 − ln(y/m).
+    pub const GAMMA: Self = Self {
+        name: "gamma",
+        formula: |y, m| {
+            let (rate, ln_ratio) = (m.recip(), y.ln() - m.ln());
+            let excess = (y - m) * rate;
+            near_zero(excess, y * rate - 1.0 - ln_ratio).with_derivatives_of(y * rate - ln_ratio)
+        },
+    };
+
+    /// y ln(y/m) − y + m, which is m where y is 0.
+    pub const POISSON: Self = Self {
+        name: "poisson",
+        formula: |y, m| {
+            let excess = (m - y) / y;
+            let direct = excess - (m.ln() - y.ln());
+            let value = y.greater(0.0).select(y * near_zero(excess, direct), m);
+            value.with_derivatives_of(m - y.times_or_zero(m.ln()))
+        },
+    };
+
+    /// D(y, m).
+    pub fn between(self, y: Node, m: Node) -> Node {
+        Node::intern(Op::Divergence(self), &[(self.formula)(y, m), y, m])
+    }
+}
+
+/// u − ln(1 + u): by its series for |u| < 1/32, to 1e-15, and elsewhere as `direct`.
+fn near_zero(u: Node, direct: Node) -> Node {
+    let series = (2..12).rev().fold(Node::from(0.0), |rest, k| 1.0 / f64::from(k) - u * rest);
+    u.magnitude().less(1.0 / 32.0).select(u.square() * series, direct)
+}
+
+/// See [`Function`] for what each one is.
+impl Node {
+    pub fn erf(self) -> Node {
+        Node::call(Function::Erf, &[self])
+    }
+
+    pub fn normal_quantile(self) -> Node {
+        Node::call(Function::NormalQuantile, &[self])
+    }
+
+    /// ln n! − (n ln n − n).
+    pub fn ln_factorial_excess(self) -> Node {
+        let value = Node::call(Function::LnFactorialExcess, &[self]);
+        if self.is_data() {
+            return value;
+        }
+        value.with_derivatives_of((self + 1.0).ln_gamma() - self.times_or_zero(self.ln()) + self)
+    }
+
+    pub fn ln_1m_exp(self) -> Node {
+        if self.is(f64::NEG_INFINITY) { 0.0.into() } else { Node::call(Function::Ln1mExp, &[self]) }
+    }
+
+    pub fn ln_1p_over_x(self) -> Node {
+        Node::call(Function::Ln1pOverX, &[self])
+    }
+
+    pub fn exp_m1_over_x(self) -> Node {
+        Node::call(Function::ExpM1OverX, &[self])
+    }
+
+    pub fn ln_gamma(self) -> Node {
+        Node::call(Function::LnGamma, &[self])
+    }
+
+    pub fn stirling_remainder(self) -> Node {
+        Node::call(Function::StirlingRemainder, &[self])
+    }
+
+    pub fn ln_rising_ratio(self, n: impl Into<Node>) -> Node {
+        Node::call(Function::LnRisingRatio, &[self, n.into()])
+    }
+
+    pub fn ln_normal_cdf(self) -> Node {
+        Node::call(Function::LnNormalCdf, &[self])
+    }
+}

@@ -1,0 +1,1 @@
+//! What runs once, once an evaluation, and once a row.
