@@ -4,6 +4,8 @@ mod error;
 
 mod math;
 
+mod program;
+
 mod data;
 
 mod ode;
@@ -18,6 +20,7 @@ mod report;
 
 pub use data::{Column, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
+pub use model::Model;
 
 /// What generated code uses. Not a public API.
 #[doc(hidden)]

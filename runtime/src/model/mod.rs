@@ -1,1 +1,5 @@
 //! A plan bound to data: blocks, threads and the chain rule.
+
+mod api;
+
+pub use api::*;
