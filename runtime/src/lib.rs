@@ -21,6 +21,7 @@ mod report;
 pub use data::{Column, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
+pub use optimize::Options;
 
 /// What generated code uses. Not a public API.
 #[doc(hidden)]

@@ -1,1 +1,7 @@
 //! Starts, solvers and the verdict on an optimum.
+
+mod api;
+mod options;
+
+pub(crate) use api::*;
+pub use options::Options;
