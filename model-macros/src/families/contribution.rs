@@ -56,6 +56,13 @@ pub struct Information {
     pub weight: Node,
 }
 
+impl Information {
+    /// An entry on the diagonal.
+    pub fn of(a: Node, weight: Node) -> Self {
+        Self { a, b: a, weight }
+    }
+}
+
 /// What one row of a statement adds, and what else follows from it.
 #[derive(Clone)]
 pub struct Contribution {

@@ -1,0 +1,95 @@
+//! What defines a distribution.
+
+use wilks_plan::Measure;
+
+use super::{Check, Distribution, Information, Requirement, Support};
+use crate::graph::Node;
+
+/// A distribution's formulas. Each may assume that the requirements are met and that `x` is in the
+/// support, and may give anything elsewhere: [`Distribution`] sees to the rest.
+pub trait Family {
+    fn measure(&self) -> Measure {
+        Measure::Continuous
+    }
+
+    fn support(&self) -> Support;
+
+    fn requirements(&self) -> Vec<Requirement>;
+
+    /// The log of the density, or of the probability of a count or an atom.
+    fn ln_density(&self, x: Node) -> Node;
+
+    /// ln P(X ≤ x), or ln P(X > x) where the condition `upper` is 1.
+    fn ln_tail(&self, x: Node, upper: Node) -> Node;
+
+    /// A cheap and finite value near the median.
+    fn centre(&self) -> Node;
+
+    /// A cheap and finite width, of the order of the interquartile range.
+    fn spread(&self) -> Node;
+
+    /// 1 where an interval that begins at `lo` is best taken as a difference of upper tails.
+    fn prefers_upper_tail(&self, lo: Node) -> Node {
+        lo.greater(self.centre())
+    }
+
+    /// The quantile for 0 < p < 1, if it has a closed form.
+    fn quantile(&self, _p: Node) -> Option<Node> {
+        None
+    }
+
+    /// The mean, if it has a closed form: infinite or NaN where there is none.
+    fn mean(&self) -> Option<Node> {
+        None
+    }
+
+    /// The standard deviation, likewise.
+    fn sd(&self) -> Option<Node> {
+        None
+    }
+
+    /// For a positive family, `ln_tail` of the density x f(x) / mean, if it has a closed form.
+    fn ln_size_biased_tail(&self, _x: Node, _upper: Node) -> Option<Node> {
+        None
+    }
+
+    /// The values of a continuous distribution that have a probability of their own.
+    fn atoms(&self) -> Vec<Node> {
+        Vec::new()
+    }
+
+    /// What data alone can tell of whether an observed `x` is a possible value.
+    fn checks(&self, x: Node, subject: &str, name: &str) -> Vec<Check> {
+        self.support().checks(x, self.measure(), subject, name)
+    }
+
+    /// The expected information of one exact value, if it has a closed form.
+    fn information(&self) -> Option<Vec<Information>> {
+        None
+    }
+
+    /// The arguments for which ∞ is a proper value.
+    fn limits(&self) -> Vec<Node> {
+        Vec::new()
+    }
+
+    /// The mean and sigma, if this is a Normal.
+    fn normal(&self) -> Option<[Node; 2]> {
+        None
+    }
+
+    fn structure(&self) -> Structure {
+        Structure::Simple
+    }
+}
+
+/// How a distribution is built from others.
+pub enum Structure {
+    Simple,
+    /// All the probability is on this value.
+    Point(Node),
+    /// This distribution, confined to a range.
+    Truncated(Distribution),
+    /// The arms, each with its weight as typed, or `None` for the remaining weight.
+    Mixture(Vec<(Option<Node>, Distribution)>),
+}

@@ -1,0 +1,5 @@
+//! Families on the whole real line.
+
+mod normal;
+
+pub use normal::Normal;
