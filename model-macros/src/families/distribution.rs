@@ -97,7 +97,9 @@ impl Distribution {
         let (mut contribution, checks) = match response {
             Response::Exact(x) => self.observe_exact(x, subject),
             Response::Censored(window) => combinators::censored(self, window, subject),
-            Response::Delay { onset, exposure } => combinators::delay(self, onset, exposure, subject),
+            Response::Delay { onset, exposure } => {
+                combinators::delay(self, onset, exposure, subject)
+            }
         };
         contribution.value = contribution.value + self.penalty();
         contribution.limits =
@@ -108,7 +110,11 @@ impl Distribution {
 
 /// What combinators build on. These take the requirements on arguments as met.
 impl Distribution {
-    pub(super) fn new(name: &'static str, family: impl Family + 'static, arguments: Vec<Node>) -> Self {
+    pub(super) fn new(
+        name: &'static str,
+        family: impl Family + 'static,
+        arguments: Vec<Node>,
+    ) -> Self {
         Self { name, family: Rc::new(family), arguments: arguments.into() }
     }
 
@@ -159,7 +165,10 @@ impl Distribution {
     /// 1 where the probability of an exact `x` is a density.
     pub(super) fn is_density(&self, x: Node) -> Node {
         let continuous = Node::from(f64::from(self.measure() == Measure::Continuous));
-        self.family.atoms().into_iter().fold(continuous, |all, atom| all.and(x.equal(atom).negated()))
+        self.family
+            .atoms()
+            .into_iter()
+            .fold(continuous, |all, atom| all.and(x.equal(atom).negated()))
     }
 
     /// The bounds that a row known to lie from `least` to `greatest` puts on ends of the support.
@@ -168,7 +177,9 @@ impl Distribution {
         [(support.lo, Side::Upper, greatest), (support.hi, Side::Lower, least)]
             .into_iter()
             .filter(|(_, _, bound)| bound.is_data())
-            .filter_map(|(end, side, bound)| Some(Edge { parameter: end.as_parameter()?, side, bound }))
+            .filter_map(|(end, side, bound)| {
+                Some(Edge { parameter: end.as_parameter()?, side, bound })
+            })
             .collect()
     }
 
@@ -181,13 +192,15 @@ impl Distribution {
             edges: self.edges(x, x),
             ..Contribution::plain(self.ln_density_of_checked(x))
         };
-        let checks = if x.is_data() { self.family.checks(x, subject, self.name) } else { Vec::new() };
+        let checks =
+            if x.is_data() { self.family.checks(x, subject, self.name) } else { Vec::new() };
         (contribution, checks)
     }
 
     /// The conditions that parameters must meet. Those on data are checked at binding.
     fn conditions(&self) -> impl Iterator<Item = Node> {
-        let conditions = self.family.requirements().into_iter().map(|requirement| requirement.holds);
+        let conditions =
+            self.family.requirements().into_iter().map(|requirement| requirement.holds);
         conditions.filter(|holds| !holds.is_data())
     }
 

@@ -128,6 +128,10 @@ impl Requirement {
     /// A number of trials. One that is estimated may be any real number from 0 up.
     pub fn count(value: Node) -> Self {
         let whole = if value.uses_continuous() { 1.0.into() } else { value.floor().equal(value) };
-        Self { value, holds: whole.and(value.greater_equal(0.0)), must_be: "a whole number from 0 up" }
+        Self {
+            value,
+            holds: whole.and(value.greater_equal(0.0)),
+            must_be: "a whole number from 0 up",
+        }
     }
 }
