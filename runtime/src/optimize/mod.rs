@@ -5,3 +5,5 @@ mod options;
 
 pub(crate) use api::*;
 pub use options::Options;
+
+pub(crate) mod starts;
