@@ -35,6 +35,8 @@ pub trait Lane:
     fn store(self, values: &mut [f64]);
     /// The token with which this lane was made.
     fn token(self) -> Self::Token;
+    /// Runs `body`, an `#[inline(always)]` closure, with this lane's instruction set.
+    fn enter<R>(token: Self::Token, body: impl FnOnce() -> R) -> R;
 
     /// `self * factor + term`, rounded once where the hardware can.
     fn mul_add(self, factor: Self, term: Self) -> Self;
@@ -78,7 +80,56 @@ pub trait Lane:
     fn constant(self, value: f64) -> Self {
         Self::splat(self.token(), value)
     }
+
+    /// `1 / self`.
+    #[inline(always)]
+    fn reciprocal(self) -> Self {
+        self.constant(1.0) / self
+    }
+
+    /// `self < bound`.
+    #[inline(always)]
+    fn below(self, bound: f64) -> Self::Mask {
+        self.less(self.constant(bound))
+    }
+
+    /// `self > bound`.
+    #[inline(always)]
+    fn above(self, bound: f64) -> Self::Mask {
+        self.constant(bound).less(self)
+    }
+
+    /// `self == value`.
+    #[inline(always)]
+    fn is(self, value: f64) -> Self::Mask {
+        self.equal(self.constant(value))
+    }
+
+    /// `value` where `mask` holds, and `self` elsewhere.
+    #[inline(always)]
+    fn replace(self, mask: Self::Mask, value: f64) -> Self {
+        Self::select(mask, self.constant(value), self)
+    }
+
+    /// The nearest value within `low..=high`. NaN stays NaN.
+    #[inline(always)]
+    fn within(self, low: f64, high: f64) -> Self {
+        self.constant(high).min(self.constant(low).max(self))
+    }
 }
+
+/// Runs a body with the instruction set of a lane. An `#[inline(never)]` function so wrapped is
+/// compiled once for each lane, not once for each caller.
+macro_rules! compiled {
+    ($lane:expr, $body:block) => {
+        L::enter(
+            $lane.token(),
+            #[inline(always)]
+            || $body,
+        )
+    };
+}
+pub(super) use compiled;
 
 /// Writes methods that are always inlined, as they must be to take on their caller's instruction set.
 macro_rules! inlined {
@@ -91,6 +142,11 @@ impl Lane for f64 {
     type Token = ();
     type Mask = bool;
     const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn enter<R>((): (), body: impl FnOnce() -> R) -> R {
+        body()
+    }
 
     inlined! {
         fn splat((): (), value: f64) -> f64 { value }
@@ -171,6 +227,11 @@ macro_rules! instruction_set {
                 type Token = $token;
                 type Mask = Mask;
                 const WIDTH: usize = $width;
+
+                #[inline(always)]
+                fn enter<R>(token: $token, body: impl FnOnce() -> R) -> R {
+                    token.vectorize(body)
+                }
 
                 inlined! {
                     fn splat(token: $token, value: f64) -> Self { Self(Floats::splat(token, value)) }

@@ -2,7 +2,15 @@
 
 mod apply;
 mod block;
+mod elementary;
+mod evaluate;
+mod gamma;
+mod jet;
 mod lane;
+mod normal;
+mod polynomial;
+mod stable;
+mod tail;
 
 pub use apply::{apply, apply_scalar};
 pub use block::{Argument, BLOCK, Block};
