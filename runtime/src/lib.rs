@@ -2,6 +2,8 @@
 
 mod error;
 
+mod progress;
+
 mod math;
 
 mod program;
