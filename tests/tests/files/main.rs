@@ -1,0 +1,3 @@
+//! Users' data: Rust values, tables and files.
+
+mod values;
