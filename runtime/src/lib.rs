@@ -20,7 +20,7 @@ mod inference;
 
 mod report;
 
-pub use data::{Column, Factor, Matrix, Table};
+pub use data::{Column, DateOrder, DecimalMark, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
 pub use optimize::Options;

@@ -18,6 +18,14 @@ impl<'a> Column<'a> {
         Self { values, origin: Origin::default(), is_date: false }
     }
 
+    /// Marks day numbers as dates. Spreadsheets and data frames write bare dates as midnights.
+    pub(super) fn of_dates(self) -> Self {
+        Self {
+            is_date: self.values.iter().all(|days| days.is_nan() || days.fract() == 0.0),
+            ..self
+        }
+    }
+
     /// The numbers. A date is its count of days since 1970-01-01.
     pub fn values(&self) -> &[f64] {
         &self.values

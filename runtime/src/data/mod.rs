@@ -8,11 +8,13 @@ mod column;
 mod factor;
 mod matrix;
 
-mod convert;
-
 mod text;
 
+mod convert;
+
 mod table;
+
+mod csv;
 
 pub use column::Column;
 pub use convert::{
@@ -22,3 +24,4 @@ pub use factor::Factor;
 pub use matrix::Matrix;
 pub(crate) use shared::Shared;
 pub use table::Table;
+pub use text::{DateOrder, DecimalMark};

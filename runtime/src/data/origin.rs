@@ -5,12 +5,23 @@ use std::sync::Arc;
 /// The lines of a file on which its rows start.
 #[derive(Debug, Default)]
 pub(super) struct Lines {
-    pub(super) file: Option<String>,
+    file: Option<String>,
     /// The first row and line of each run of rows on consecutive lines.
     runs: Vec<(usize, usize)>,
 }
 
 impl Lines {
+    pub(super) fn new(file: Option<String>) -> Self {
+        Self { file, runs: Vec::new() }
+    }
+
+    /// Adds the rows of a later part of the file, which counted rows and lines from 0.
+    pub(super) fn append(&mut self, part: &Self, first_row: usize, first_line: usize) {
+        for &(row, line) in &part.runs {
+            self.push(first_row + row, first_line + line);
+        }
+    }
+
     /// Records a row's line. Rows come in order, and those left out follow on line by line.
     pub(super) fn push(&mut self, row: usize, line: usize) {
         if self.runs.last().is_none_or(|&(first, start)| start + (row - first) != line) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use crate::data::origin::Origin;
+use crate::data::text::is_missing_level;
 use crate::data::{Column, Factor, Shared};
 use crate::{Error, Result};
 
@@ -88,14 +89,6 @@ pub trait Level {
     fn key(&self) -> Option<Key<'_>>;
 }
 
-/// Whether a category is missing. "None", "Na" and "-" are real categories too often to count.
-pub(in crate::data) fn is_missing_level(text: &str) -> bool {
-    matches!(
-        text,
-        "" | "NA" | "N/A" | "n/a" | "#N/A" | "<NA>" | "NaN" | "nan" | "NULL" | "null" | "." | "\\N"
-    )
-}
-
 pub(super) fn factor<'l, T: Level + 'l>(
     values: impl IntoIterator<Item = &'l T>,
     origin: Origin,
@@ -147,8 +140,10 @@ macro_rules! levels {
     )*};
 }
 
-levels!(i8, i16, i32, i64, i128, isize => |x| Some(Key::Signed(*x as i128)));
-levels!(u8, u16, u32, u64, u128, usize => |x| Some(Key::Unsigned(*x as u128)));
+levels!(i8, i16, i32, i64, isize => |x| Some(Key::Signed(*x as i128)));
+levels!(i128 => |x| Some(Key::Signed(*x)));
+levels!(u8, u16, u32, u64, usize => |x| Some(Key::Unsigned(*x as u128)));
+levels!(u128 => |x| Some(Key::Unsigned(*x)));
 levels!(char => |letter| Some(Key::Char(*letter)));
 levels!(bool => |truth| Some(Key::Bool(*truth)));
 levels!(str, String, Box<str>, Rc<str>, Arc<str>, Cow<'_, str> => |text| {

@@ -8,7 +8,6 @@ mod nalgebra;
 mod sequence;
 
 use cell::Number;
-pub(super) use cell::is_missing_level;
 
 use super::{Column, Factor, Matrix};
 use crate::Result;

@@ -1,9 +1,10 @@
 //! Finding a column by a name that may be spelled a little differently.
 
-use crate::{Error, ErrorKind, Result};
+use crate::data::text::excerpt;
+use crate::{Error, Result};
 
 /// The one header that `name` means: exactly, else but for case and spaces, else as an identifier.
-pub(super) fn find(headers: &[String], name: &str) -> Result<usize> {
+pub(super) fn find(headers: &[String], name: &str) -> Result<Option<usize>> {
     let name = name.strip_prefix("r#").unwrap_or(name);
     // Punctuation that the user typed is meant: `CD4-` must not find `CD4+`.
     let is_identifier = name.chars().all(|c| c.is_alphanumeric() || c == '_');
@@ -17,21 +18,22 @@ pub(super) fn find(headers: &[String], name: &str) -> Result<usize> {
     if found.is_empty() {
         found = alike(char::is_whitespace);
     }
-    if found.is_empty() && is_identifier {
+    if found.is_empty() && is_identifier && name.contains(char::is_alphanumeric) {
         found = alike(|c| !c.is_alphanumeric());
     }
     match found[..] {
-        [] => Err(Error::unknown(ErrorKind::Data, "column", name, headers)),
-        [only] => Ok(only),
+        [] => Ok(None),
+        [only] => Ok(Some(only)),
         [a, b, ..] if headers[a] == headers[b] => Err(Error::data(format!(
             "columns {} and {} are both named `{}`; rename one",
             a + 1,
             b + 1,
-            headers[a]
+            excerpt(&headers[a])
         ))),
         [a, b, ..] => Err(Error::data(format!(
             "`{name}` could be the column `{}` or `{}`; spell it exactly",
-            headers[a], headers[b]
+            excerpt(&headers[a]),
+            excerpt(&headers[b])
         ))),
     }
 }

@@ -1,0 +1,180 @@
+//! Reading a file's rows into columns, in parallel chunks.
+
+use rayon::prelude::*;
+
+use super::layout::{Layout, Reading};
+use super::records::{Broken, MAX_COLUMNS, Records, next_line};
+use crate::data::DecimalMark;
+use crate::data::origin::Lines;
+use crate::data::text::{Texts, is_missing_level, plain_number};
+use crate::{Error, ErrorKind, Result};
+
+/// A chunk and its columns stay in cache, and a wave of them bounds the memory in flight.
+const CHUNK_BYTES: usize = 1 << 18;
+const WAVE_CHUNKS: usize = 64;
+
+/// The cells of one column so far.
+pub(super) enum Store {
+    Numbers(Vec<f64>, Option<DecimalMark>),
+    Text(Texts),
+    /// Not wanted, or found not to be plain numbers.
+    Skipped,
+}
+
+impl Store {
+    fn new(reading: Reading) -> Self {
+        match reading {
+            Reading::Numbers(mark) => Self::Numbers(Vec::new(), mark),
+            Reading::Text => Self::Text(Texts::default()),
+            Reading::Skip => Self::Skipped,
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, cell: &str) {
+        match self {
+            Self::Numbers(values, mark) => match plain_number(cell, *mark) {
+                Some(value) => values.push(value),
+                None if is_missing_level(cell) => values.push(f64::NAN),
+                None => *self = Self::Skipped,
+            },
+            Self::Text(texts) => texts.push(cell),
+            Self::Skipped => {}
+        }
+    }
+
+    fn append(&mut self, more: &Self) {
+        match (&mut *self, more) {
+            (Self::Numbers(values, _), Self::Numbers(more, _)) => values.extend_from_slice(more),
+            (Self::Text(texts), Self::Text(more)) => texts.append(more),
+            _ => *self = Self::Skipped,
+        }
+    }
+}
+
+/// The records that start in a stretch of the file.
+struct Chunk {
+    stores: Vec<Store>,
+    rows: usize,
+    /// Lines count from the start of the chunk.
+    lines: Lines,
+    line_count: usize,
+    end: usize,
+}
+
+/// Something wrong with a record.
+pub(super) struct Fault {
+    /// The line ends before the record.
+    line: usize,
+    kind: ErrorKind,
+    message: String,
+}
+
+impl Fault {
+    pub(super) fn broken(line: usize, broken: Broken) -> Self {
+        let (kind, message) = match broken {
+            Broken::OpenQuote => (
+                ErrorKind::Data,
+                "opens a quote that is not closed at the end of a cell; close it or remove it"
+                    .into(),
+            ),
+            Broken::TooWide => {
+                (ErrorKind::Limit, format!("has more cells than the limit of {MAX_COLUMNS}"))
+            }
+        };
+        Self { line, kind, message }
+    }
+
+    pub(super) fn into_error(self, lines: &Lines, lines_before: usize) -> Error {
+        let place = lines.describe(lines_before + self.line + 1);
+        Error::new(self.kind, format!("{place} {}", self.message))
+    }
+}
+
+fn read_chunk(
+    text: &str,
+    layout: &Layout,
+    readings: &[Reading],
+    (start, end): (usize, usize),
+) -> Result<Chunk, Fault> {
+    let mut stores: Vec<Store> = readings.iter().copied().map(Store::new).collect();
+    let mut records = Records::new(text, layout.separator, start);
+    let (mut rows, mut lines) = (0, Lines::default());
+    while records.position < end {
+        let line = records.lines;
+        records.advance().map_err(|broken| Fault::broken(line, broken))?;
+        if records.is_blank() {
+            continue;
+        }
+        if !layout.fits(&records) {
+            if records.is_comment() {
+                continue;
+            }
+            return Err(Fault { line, kind: ErrorKind::Data, message: layout.misfit(&records) });
+        }
+        stores.iter_mut().zip(records.cells()).for_each(|(store, cell)| store.push(cell));
+        stores.iter_mut().skip(records.width()).for_each(|store| store.push(""));
+        lines.push(rows, line);
+        rows += 1;
+    }
+    Ok(Chunk { stores, rows, lines, line_count: records.lines, end: records.position })
+}
+
+/// The columns and their length. `lines` learns where each row is.
+pub(super) fn read(
+    text: &str,
+    layout: &Layout,
+    readings: &[Reading],
+    lines: &mut Lines,
+) -> Result<(Vec<Store>, usize)> {
+    let mut stores: Vec<Store> = readings.iter().copied().map(Store::new).collect();
+    let (mut position, mut lines_before) = layout.header().next;
+    let mut rows = 0;
+    while position < text.len() {
+        let spans = wave(text, position);
+        let read_span = |span| read_chunk(text, layout, readings, span);
+        // Small files never wake the thread pool.
+        let is_parallel = spans.len() > 1;
+        let guesses: Vec<_> = if is_parallel {
+            spans.par_iter().copied().map(read_span).collect()
+        } else {
+            spans.iter().copied().map(read_span).collect()
+        };
+
+        let mut chunks = Vec::with_capacity(spans.len());
+        for ((start, end), guess) in spans.into_iter().zip(guesses) {
+            // A chunk that began inside a quoted cell is read again from the end of that record.
+            let chunk = if start == position { guess } else { read_span((position, end)) };
+            let chunk = chunk.map_err(|fault| fault.into_error(lines, lines_before))?;
+            lines.append(&chunk.lines, rows, lines_before + 1);
+            (position, rows) = (chunk.end, rows + chunk.rows);
+            lines_before += chunk.line_count;
+            chunks.push(chunk.stores);
+        }
+
+        let expected_rows = (rows as f64 * text.len() as f64 / position as f64) as usize;
+        let gather = |(column, store): (usize, &mut Store)| {
+            if let Store::Numbers(values, _) = store {
+                values.reserve(expected_rows.saturating_sub(values.len()));
+            }
+            chunks.iter().for_each(|chunk| store.append(&chunk[column]));
+        };
+        if is_parallel {
+            stores.par_iter_mut().enumerate().for_each(gather);
+        } else {
+            stores.iter_mut().enumerate().for_each(gather);
+        }
+    }
+    Ok((stores, rows))
+}
+
+/// The next stretches of whole lines.
+fn wave(text: &str, mut start: usize) -> Vec<(usize, usize)> {
+    let mut spans = Vec::new();
+    while start < text.len() && spans.len() < WAVE_CHUNKS {
+        let end = next_line(text, start + CHUNK_BYTES);
+        spans.push((start, end));
+        start = end;
+    }
+    spans
+}

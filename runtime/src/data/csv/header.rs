@@ -1,0 +1,172 @@
+//! Telling a file's header from the titles above it and the data below.
+
+use std::collections::{HashMap, HashSet};
+
+use super::records::Records;
+use crate::data::text::{is_missing_value, is_value};
+
+/// How many records are looked at, and how many of them may come before the header.
+const SAMPLE_RECORDS: usize = 256;
+const MAX_TITLE_RECORDS: usize = 128;
+/// A sample of very long records stops here, once it has a few.
+const SAMPLE_BYTES: usize = 1 << 18;
+
+/// A record near the top of a file.
+pub(super) struct Row {
+    pub(super) cells: Vec<String>,
+    /// Whether each cell is a number or a date.
+    pub(super) is_value: Vec<bool>,
+    pub(super) starts_with_quote: bool,
+    is_comment: bool,
+    follows_blank: bool,
+    /// Its line, from 1.
+    pub(super) line: usize,
+    /// The position of the record after it, and the line ends before that.
+    pub(super) next: (usize, usize),
+}
+
+/// The first records that are not blank, up to any that is broken.
+pub(super) fn sample(text: &str, separator: u8) -> Vec<Row> {
+    let mut records = Records::new(text, separator, 0);
+    let (mut rows, mut bytes, mut follows_blank) = (Vec::new(), 0, false);
+    while records.position < text.len()
+        && rows.len() < SAMPLE_RECORDS
+        && (bytes < SAMPLE_BYTES || rows.len() < 16)
+    {
+        let line = records.lines + 1;
+        if records.advance().is_err() {
+            break;
+        }
+        // Excel reads a first line such as `sep=;` as the separator.
+        if records.is_blank() || (line == 1 && records.raw.starts_with("sep=")) {
+            follows_blank = true;
+            continue;
+        }
+        bytes += records.raw.len();
+        rows.push(Row {
+            cells: records.cells().map(str::to_owned).collect(),
+            is_value: records.cells().map(is_value).collect(),
+            starts_with_quote: records.raw.starts_with('"'),
+            is_comment: records.is_comment(),
+            follows_blank: std::mem::take(&mut follows_blank),
+            line,
+            next: (records.position, records.lines),
+        });
+    }
+    rows
+}
+
+impl Row {
+    /// The number of cells up to the last that is not empty.
+    pub(super) fn extent(&self) -> usize {
+        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// The number of cells that are not empty. The first counts anyway: row names have no header.
+    fn filled(&self) -> usize {
+        1 + self.cells.iter().skip(1).filter(|cell| !cell.is_empty()).count()
+    }
+
+    pub(super) fn is_all_values(&self) -> bool {
+        self.cells.iter().zip(&self.is_value).all(|(cell, &value)| value || is_missing_value(cell))
+    }
+
+    fn words(&self) -> usize {
+        self.cells.iter().map(|cell| cell.split_whitespace().count()).sum()
+    }
+
+    fn is_annotation(&self) -> bool {
+        let first = &self.cells[0];
+        self.is_comment || first.ends_with(':') || first.contains(": ") || first.starts_with("```")
+    }
+
+    fn shares_a_name(&self, other: &Self) -> bool {
+        let names: HashSet<_> = self.cells.iter().map(|cell| cell.to_lowercase()).collect();
+        other.cells.iter().any(|cell| !cell.is_empty() && names.contains(&cell.to_lowercase()))
+    }
+}
+
+/// The shape of the data, from the later half of a sample, which is clear of titles.
+pub(super) struct Body {
+    pub(super) width: usize,
+    /// How many cells a row usually fills.
+    filled: usize,
+    /// The columns that mostly hold numbers or dates.
+    value_columns: Vec<usize>,
+}
+
+impl Body {
+    pub(super) fn of(rows: &[Row]) -> Self {
+        let rows: Vec<&Row> = rows.iter().filter(|row| !row.is_comment).collect();
+        let half = rows.len() / 2;
+        let mut counts = HashMap::<usize, (usize, usize)>::new();
+        for (index, row) in rows.iter().enumerate() {
+            let (later, all) = counts.entry(row.cells.len()).or_default();
+            (*later, *all) = (*later + usize::from(index >= half), *all + 1);
+        }
+        let commonest = counts.into_iter().max_by_key(|&(width, count)| (count, width));
+        let width = commonest.map_or(1, |(width, _)| width);
+
+        let data: Vec<&Row> =
+            rows[half..].iter().copied().filter(|r| r.cells.len() == width).collect();
+        let mut filled: Vec<usize> = data.iter().map(|row| row.filled()).collect();
+        filled.sort_unstable();
+        let holds_values = |&column: &usize| {
+            let values = data.iter().filter(|row| row.is_value[column]).count();
+            let present = data.iter().filter(|row| !is_missing_value(&row.cells[column])).count();
+            values > 0 && 2 * values >= present
+        };
+        let value_columns = (0..width).filter(holds_values).collect();
+        Self { width, filled: filled.get(filled.len() / 2).copied().unwrap_or(1), value_columns }
+    }
+
+    /// Whether a row has words over the columns of numbers.
+    fn is_labelled_by(&self, row: &Row) -> bool {
+        let over_values = || self.value_columns.iter().filter(|&&column| column < row.cells.len());
+        let is_word = |&j: &usize| !row.is_value[j] && !is_missing_value(&row.cells[j]);
+        row.extent() <= self.width
+            && over_values().any(is_word)
+            && over_values().all(|j| is_word(j) || row.cells[*j].is_empty())
+    }
+
+    fn is_too_sparse(&self, row: &Row) -> bool {
+        2 * row.filled() <= self.filled || (row.is_comment && row.cells.len() != self.width)
+    }
+
+    /// The index of the header: the first row, unless a later one is plainly better.
+    ///
+    /// A row that would do as a header never gives way to one that repeats any of its names, so a
+    /// wrong choice shows as an unknown column, and not as rows that were quietly skipped.
+    pub(super) fn header(&self, rows: &[Row]) -> usize {
+        let mut best = 0;
+        for (index, row) in rows.iter().enumerate().take(MAX_TITLE_RECORDS + 1).skip(1) {
+            let above = &rows[best];
+            let is_better = if self.is_too_sparse(above) {
+                !row.is_all_values()
+            } else if self.is_labelled_by(row) {
+                let is_title = !self.is_labelled_by(above)
+                    || above.filled() < row.filled()
+                    || above.is_annotation()
+                    || row.follows_blank
+                    || above.words() > row.words();
+                is_title && !row.is_comment && !above.shares_a_name(row)
+            } else if self.has_started(&rows[index..]) {
+                break;
+            } else {
+                false
+            };
+            if is_better {
+                best = index;
+            }
+        }
+        best
+    }
+
+    /// Whether the data start here. One row proves little: `Rows,25` looks like data of two columns.
+    fn has_started(&self, rows: &[Row]) -> bool {
+        let is_data = |row: &Row| row.cells.len() == self.width && !self.is_labelled_by(row);
+        let needed = if self.value_columns.len() == self.width { 1 } else { 3 };
+        let has_values = |row: &Row| self.value_columns.iter().all(|&column| row.is_value[column]);
+        rows.iter().take(needed).all(|row| is_data(row) && has_values(row))
+    }
+}

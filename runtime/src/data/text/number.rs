@@ -1,0 +1,127 @@
+//! Numbers as people write them.
+
+/// What separates a number's whole part from its fraction.
+///
+/// It settles numbers such as `1,234` for [`Table::with_decimal_mark`](crate::Table::with_decimal_mark).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    /// `1.234` is a little over one, and `1,234` is over a thousand.
+    Point,
+    /// `1,234` is a little over one, and `1.234` is over a thousand.
+    Comma,
+}
+
+impl DecimalMark {
+    /// The mark itself, and the one that then groups thousands.
+    fn symbols(self) -> (char, char) {
+        match self {
+            Self::Point => ('.', ','),
+            Self::Comma => (',', '.'),
+        }
+    }
+}
+
+/// A number, and what its spelling shows of the decimal mark.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::data) enum Numeral {
+    /// The same under either mark: `12`, `1e5`, `12 000`.
+    Unmarked(f64),
+    /// A number under one mark only: `2.5`, or `1,234.5`, which is also `grouped` in thousands.
+    Marked { value: f64, mark: DecimalMark, grouped: bool },
+    /// `1,234` or `1.234`: `fraction` if `mark` is the decimal mark, and otherwise `whole`.
+    Ambiguous { mark: DecimalMark, fraction: f64, whole: f64 },
+}
+
+impl Numeral {
+    pub(in crate::data) fn parse(text: &str) -> Option<Self> {
+        use DecimalMark::{Comma, Point};
+        let marked = |value, mark: DecimalMark| {
+            Some(Self::Marked { value, mark, grouped: text.contains(mark.symbols().1) })
+        };
+        if !text.contains(['.', ',']) {
+            return under(text, Point).map(Self::Unmarked);
+        }
+        match (under(text, Point), under(text, Comma)) {
+            (Some(value), None) => marked(value, Point),
+            (None, Some(value)) => marked(value, Comma),
+            (Some(fraction), Some(whole)) if text.contains('.') => {
+                Some(Self::Ambiguous { mark: Point, fraction, whole })
+            }
+            (Some(whole), Some(fraction)) => Some(Self::Ambiguous { mark: Comma, fraction, whole }),
+            (None, None) => None,
+        }
+    }
+
+    /// The decimal mark, if the spelling proves it.
+    pub(in crate::data) fn mark(self) -> Option<DecimalMark> {
+        match self {
+            Self::Marked { mark, .. } => Some(mark),
+            _ => None,
+        }
+    }
+}
+
+/// The value of `text` if `mark` is the decimal mark. Thousands may be grouped.
+fn under(text: &str, mark: DecimalMark) -> Option<f64> {
+    let (sign, text) = match text.strip_prefix(['-', '−']) {
+        Some(rest) => (-1.0, rest),
+        None => (1.0, text.strip_prefix('+').unwrap_or(text)),
+    };
+    if text == "∞" || text.eq_ignore_ascii_case("inf") || text.eq_ignore_ascii_case("infinity") {
+        return Some(sign * f64::INFINITY);
+    }
+    let (decimal, thousands) = mark.symbols();
+    if !text.starts_with(|c: char| c.is_ascii_digit() || c == decimal) {
+        return None;
+    }
+    let gaps = [thousands, ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+    let size = if let Some(gap) = text.chars().find(|c| gaps.contains(c)) {
+        let (whole, rest) = text.split_at(text.find(decimal).unwrap_or(text.len()));
+        let in_threes = whole.split(gap).enumerate().all(|(index, group)| {
+            let fits = if index == 0 { group.len() <= 3 } else { group.len() == 3 };
+            fits && group.bytes().all(|byte| byte.is_ascii_digit())
+        });
+        if !in_threes || whole.starts_with('0') {
+            return None;
+        }
+        ungrouped(&(whole.replace(gap, "") + rest), mark)?
+    } else {
+        ungrouped(text, mark)?
+    };
+    size.is_finite().then_some(sign * size)
+}
+
+#[inline]
+fn ungrouped(text: &str, mark: DecimalMark) -> Option<f64> {
+    if mark == DecimalMark::Point {
+        return text.parse().ok();
+    }
+    let mut bytes = smallvec::SmallVec::<[u8; 32]>::from_slice(text.as_bytes());
+    for byte in &mut bytes {
+        *byte = match *byte {
+            b',' => b'.',
+            b'.' => return None,
+            other => other,
+        };
+    }
+    str::from_utf8(&bytes).ok()?.parse().ok()
+}
+
+/// The quick way to a number that loses nothing when its text is thrown away.
+///
+/// `None` leaves a cell to [`Numeral`]: any number with a mark when `mark` is unknown, and codes
+/// such as `007` or one too long for an `f64`, which may be wanted as the levels of a factor.
+#[inline]
+pub(in crate::data) fn plain_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
+    const LAST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) || (mark.is_none() && text.contains('.'))
+    {
+        return None;
+    }
+    let value = ungrouped(text, mark.unwrap_or(DecimalMark::Point))?;
+    if value.abs() < LAST_EXACT {
+        return Some(value);
+    }
+    let is_code = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
+    under(text, mark.unwrap_or(DecimalMark::Point)).filter(|_| !is_code)
+}
