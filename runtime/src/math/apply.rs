@@ -131,9 +131,10 @@ impl Call<'_> {
             (self.function, self.arguments)
             && let Some(series) = GammaSeries::new(shape, &x[..self.rows])
         {
-            series.fill::<L>(token, &x[..self.rows], upper, self.results);
-            let left = std::array::from_fn(|row| self.results[0].0[row].is_nan());
-            self.packed(&left, &|call| call.plain::<L>(token));
+            if !series.fill::<L>(token, &x[..self.rows], upper, self.results) {
+                let left = std::array::from_fn(|row| self.results[0].0[row].is_nan());
+                self.packed(&left, &|call| call.plain::<L>(token));
+            }
         } else {
             self.plain::<L>(token);
         }

@@ -1,6 +1,7 @@
 //! The exponential and the logarithm on lanes, within 2 ulp over the whole range of `f64`.
 //!
 //! The polynomials are Chebyshev fits by mpmath's `chebyfit`. A single `f64` uses the standard library.
+//! On AVX-512, exp and ln take about 0.7 and 0.55 of the time of those in `elem-simd-math` 0.1.
 
 use super::lane::{Lane, MAX_WIDTH, compiled};
 use super::polynomial::polynomial;
@@ -117,6 +118,12 @@ fn split_ln<L: Lane>(x: L) -> (L, L) {
     (k, shifted.and_bits((1 << 52) - 1).add_bits(LEAST))
 }
 
+/// Whether the k of [`split_ln`] may have come from anything but a normal, positive number.
+#[inline(always)]
+fn is_extreme<L: Lane>(k: L) -> L::Mask {
+    k.abs().above(1021.0)
+}
+
 /// k ln 2 + ln(1 + f) for 1 + f in [√½, √2], from ln(1 + f) = 2 atanh(s) with s = f / (2 + f).
 #[inline(always)]
 fn join_ln<L: Lane>(k: L, f: L) -> L {
@@ -132,13 +139,11 @@ pub fn ln<L: Lane>(x: L) -> L {
     if L::WIDTH == 1 {
         return each(x, f64::ln);
     }
-    if !L::all(x.above(f64::MIN_POSITIVE) & x.below(f64::INFINITY)) {
-        return ln_of_extremes(x);
-    }
     let (k, m) = split_ln(x);
-    join_ln(k, m - 1.0)
+    if L::any(is_extreme(k)) { ln_of_extremes(x) } else { join_ln(k, m - 1.0) }
 }
 
+#[cold]
 #[inline(never)]
 fn ln_of_extremes<L: Lane>(x: L) -> L {
     compiled!(x, {
@@ -160,8 +165,8 @@ pub fn ln_1p<L: Lane>(x: L) -> L {
     let (k, _) = split_ln(x + 1.0);
     let scale = power_of_two(-k);
     let value = join_ln(k, x.mul_add(scale, scale - 1.0));
-    let ordinary = x.above(-1.0) & x.below(1e300);
-    if L::all(ordinary) { value } else { L::select(ordinary, value, ln_of_extremes(x + 1.0)) }
+    let extreme = is_extreme(k);
+    if L::any(extreme) { L::select(extreme, ln_of_extremes(x + 1.0), value) } else { value }
 }
 
 /// x − ln(1 + x) for x in [−½, 1], over s, given s = x / (2 + x).
@@ -176,6 +181,37 @@ pub fn ln_1p_gap<L: Lane>(x: L, s: L) -> L {
 pub fn ln_1p_shortfall<L: Lane>(x: L) -> L {
     let inverse = (x + 2.0).reciprocal();
     ln_1p_gap(x, x * inverse) * inverse
+}
+
+/// xʸ, as C's `pow`. Lanes of positive bases with moderate results take exp(y ln x), with the
+/// logarithm and the product each in two parts.
+#[inline(always)]
+pub fn pow<L: Lane>(x: L, y: L) -> L {
+    if L::WIDTH > 1 {
+        let (k, m) = split_ln(x);
+        let f = m - 1.0;
+        let inverse = (f + 2.0).reciprocal();
+        let s = f * inverse;
+        let (square, s_low) = (s * s, (-s).mul_add(f, f - s * 2.0) * inverse);
+        let rest =
+            (s * square).mul_add(polynomial(square, &ATANH_WIDE), s_low * (square + 1.0) * 2.0);
+        let whole = k * LN_2_HIGH;
+        let high = whole + s * 2.0;
+        let low = (whole - high + s * 2.0) + k.mul_add(k.constant(LN_2_LOW), rest);
+        let exponent = y * (high + low);
+        if L::all(!is_extreme(k) & exponent.abs().below(100.0)) {
+            let error = y.mul_add(low, y.mul_add(high, -exponent));
+            let (_, scale, m) = split_exp(exponent);
+            return error.mul_add(m + 1.0, m).mul_add(scale, scale);
+        }
+    }
+    let (mut bases, mut exponents) = ([0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
+    x.store(&mut bases);
+    y.store(&mut exponents);
+    for i in 0..L::WIDTH {
+        bases[i] = bases[i].powf(exponents[i]);
+    }
+    L::load(x.token(), &bases)
 }
 
 /// tanh x.

@@ -1,11 +1,11 @@
 //! Maps each [`Function`] to its formula, over a block of rows or at one point.
 
 use super::block::{Argument, BLOCK, Block};
-use super::elementary::{each, exp, exp_m1, ln, ln_1p, tanh};
+use super::elementary::{each, exp, exp_m1, ln, ln_1p, pow, tanh};
 use super::gamma::{
     RisingBase, ln_factorial_excess, ln_gamma, ln_rising_ratio, stirling_remainder,
 };
-use super::lane::{Lane, MAX_WIDTH};
+use super::lane::Lane;
 use super::normal::{ln_normal_cdf, normal_quantile};
 use super::stable::{exp_m1_over_x, ln_1m_exp, ln_1p_over_x, log_add_exp};
 use super::tail::{ln_beta_tail, ln_gamma_tail, ln_negative_binomial_tail, ln_student_cdf};
@@ -117,15 +117,4 @@ pub fn evaluate<L: Lane>(function: Function, order: Order, points: impl Points<L
         Function::LnNegativeBinomialTail => return tail!(ln_negative_binomial_tail, 1),
     };
     map!(points, |[x]| [each(x, scalar)])
-}
-
-#[inline(always)]
-fn pow<L: Lane>(x: L, y: L) -> L {
-    let (mut bases, mut exponents) = ([0.0; MAX_WIDTH], [0.0; MAX_WIDTH]);
-    x.store(&mut bases);
-    y.store(&mut exponents);
-    for i in 0..L::WIDTH {
-        bases[i] = bases[i].powf(exponents[i]);
-    }
-    L::load(x.token(), &bases)
 }

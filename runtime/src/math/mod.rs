@@ -11,7 +11,11 @@ mod normal;
 mod polynomial;
 mod stable;
 mod tail;
+#[cfg(test)]
+mod tests;
 
 pub use apply::{apply, apply_scalar};
 pub use block::{Argument, BLOCK, Block};
-pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch, dispatch_within};
+#[cfg(test)]
+pub use lane::dispatch_within;
+pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch};

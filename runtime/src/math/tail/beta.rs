@@ -130,6 +130,12 @@ fn incomplete_beta<L: Lane, const N: usize>(
     compiled!(a, {
         let (a, b) = (a.replace(skip, 1.0), b.replace(skip, 1.0));
         let (x, y) = (x.replace(skip, 1e-9), y.replace(skip, 1.0));
+        if N < 2 && L::all(b.is(1.0)) {
+            // Iₓ(a, 1) = xᵃ, which is what truncation at zero asks for.
+            let (shape, log_x) = (Jet::variable(a, 0), -ln_1p(y / x));
+            let log_hazard = shape.logarithm(ln(a * y));
+            return Tail { log: shape.scale(log_x), log_hazard }.complement(upper);
+        }
         // The split is moved from the mean towards ½, which shortens the slower of the two fractions.
         let swap = (y * (a + 3.0)).less(x * (b + 3.0));
         let (a, b) = (Jet::variable(a, 0), Jet::variable(b, 1));

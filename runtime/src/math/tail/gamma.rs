@@ -25,7 +25,7 @@ pub fn ln_gamma_tail<L: Lane, const N: usize>([a, x, upper]: [L; 3]) -> [L; 6] {
             first,
             tail.log.second(0, 0),
             first * tail.log_hazard.first(0),
-            first * ((a - x - 1.0) / x - first),
+            first * ((a - 1.0 - x) / x - first),
         ];
         place.settle(upper, results)
     })

@@ -12,7 +12,7 @@ use crate::math::lane::{Lane, MAX_WIDTH, compiled};
 /// More terms than the largest shape needs at its reach.
 const CAPACITY: usize = 144;
 /// How many lanes go through Horner's rule together, to hide its latency.
-const IN_FLIGHT: usize = 4;
+const IN_FLIGHT: usize = 8;
 
 /// The series for one shape.
 pub struct GammaSeries {
@@ -59,7 +59,7 @@ impl GammaSeries {
     }
 
     /// Fills `results` as `ln_gamma_tail` would, but leaves a value of NaN in the rows where the
-    /// series is not good to about 1e-11.
+    /// series is not good to about 1e-11. Returns whether it filled every row.
     #[inline(never)]
     pub fn fill<L: Lane>(
         &self,
@@ -67,7 +67,7 @@ impl GammaSeries {
         points: &[f64],
         upper: Argument,
         results: &mut [Block],
-    ) {
+    ) -> bool {
         let a = L::splat(token, self.shape);
         let [log_gamma, digamma, trigamma] = ln_gamma(self.shape + 1.0);
         let mut bounded = Block([0.0; BLOCK]);
@@ -76,6 +76,7 @@ impl GammaSeries {
                 let x = L::load(token, &points[row..]);
                 x.max(x.constant(0.0)).min(x.constant(self.reach)).store(&mut bounded.0[row..]);
             }
+            let mut complete = true;
             // S and its derivatives wait in the blocks of the value and of its derivatives in a.
             for (coefficients, position) in self.coefficients.iter().zip([0, 1, 3]) {
                 if let Some(block) = results.get_mut(position) {
@@ -94,6 +95,7 @@ impl GammaSeries {
                 // The terms of `lead` bound the rounding error of P.
                 let accurate =
                     inside & (((a * log_x).abs() + x + (log_gamma + 1.0)) * 1e-5).less(q);
+                complete &= L::all(accurate);
                 let value =
                     ln(L::select(upper & accurate, q, sum)) + L::select(upper, -q + 1.0 - p, lead);
                 value.replace(!accurate, f64::NAN).store(&mut results[0].0[row..]);
@@ -116,6 +118,7 @@ impl GammaSeries {
                     .store(&mut in_a_x.0[row..]);
                 (first_x * ((a - 1.0) * over_x - 1.0 - first_x)).store(&mut in_x_x.0[row..]);
             }
+            complete
         })
     }
 }
