@@ -31,4 +31,7 @@ pub mod __private {
     pub use crate::data::{
         BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
     };
+    pub use crate::math::{Lane, Vectorized, dispatch_within};
+    pub use crate::ode::{Equations, Frame};
+    pub use wilks_plan::Function;
 }

@@ -1,1 +1,4 @@
 //! The plan as Rust tokens.
+
+mod expression;
+mod ode;

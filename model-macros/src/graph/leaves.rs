@@ -55,9 +55,19 @@ impl Node {
 
     /// A state of the differential equations at `time`, which is data.
     pub fn state(state: usize, time: Node) -> Node {
-        let rows = time.own_rows();
-        let reading = Node::intern(Op::State(state, rows), &[time]);
-        if time.rows().is_some() { reading } else { reading.reduce(Fold::Sum, rows) }
+        Node::reading(state, &[time])
+    }
+
+    /// A state at `time` less that at `since`, which the solver finds without cancellation.
+    pub fn increment(state: usize, time: Node, since: Node) -> Node {
+        Node::reading(state, &[time, since])
+    }
+
+    fn reading(state: usize, times: &[Node]) -> Node {
+        let given = times.iter().map(|time| time.rows()).fold(None, Rows::join);
+        let rows = given.map_or_else(Rows::single, Rows::canonical);
+        let reading = Node::intern(Op::State(state, rows), times);
+        if given.is_some() { reading } else { reading.reduce(Fold::Sum, rows) }
     }
 
     /// This expression of data as the left side of `~`, or an end of it. A scalar becomes one row.

@@ -37,7 +37,7 @@ pub enum Op {
     Integer(usize),
     /// A sum that is linear in the parameters. Its arguments are its terms' multipliers.
     Predictor(Rc<[PredictorTerm]>),
-    /// A state of the differential equations, at the time that is its argument.
+    /// A state of the differential equations, at its first argument less that at any second.
     State(usize, Rows),
     /// The row's weight.
     Weight(Rows),
@@ -152,6 +152,11 @@ impl Node {
 
     fn read<T>(self, action: impl FnOnce(&Entry) -> T) -> T {
         GRAPH.with_borrow(|graph| action(&graph.entries[self.0 as usize]))
+    }
+
+    /// Its position in the graph, which no other node has.
+    pub fn index(self) -> usize {
+        self.0 as usize
     }
 
     pub fn op(self) -> Op {

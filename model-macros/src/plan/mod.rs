@@ -1,1 +1,3 @@
 //! What runs once, once an evaluation, and once a row.
+
+pub mod ode;

@@ -16,6 +16,4 @@ mod tests;
 
 pub use apply::{apply, apply_scalar};
 pub use block::{Argument, BLOCK, Block};
-#[cfg(test)]
-pub use lane::dispatch_within;
-pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch};
+pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch, dispatch_within};

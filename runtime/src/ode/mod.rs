@@ -1,1 +1,13 @@
-//! Differential equations, integrated with their sensitivities.
+//! Integration of differential equations with their first and second sensitivities.
+
+mod frame;
+mod layout;
+mod record;
+mod solver;
+mod step;
+mod tableau;
+
+pub use frame::{Equations, Frame};
+pub(crate) use layout::Layout;
+pub(crate) use record::{Record, Track};
+pub(crate) use solver::{Problem, Solver, Trouble};
