@@ -209,3 +209,27 @@ pub enum StatementKind {
         value: Expression,
     },
 }
+
+/// These statements and those inside them, in the order typed.
+pub fn descendants(statements: &[Statement]) -> impl Iterator<Item = &Statement> {
+    let mut pending: Vec<&Statement> = statements.iter().rev().collect();
+    std::iter::from_fn(move || {
+        let statement = pending.pop()?;
+        match &statement.kind {
+            StatementKind::If(arms, otherwise) => {
+                pending.extend(arms.iter().flat_map(|(_, body)| body).chain(otherwise).rev());
+            }
+            StatementKind::Ode(body) => pending.extend(body.iter().rev()),
+            _ => {}
+        }
+        Some(statement)
+    })
+}
+
+/// The `data` statements, in the order that numbers their items.
+pub fn data_lists(statements: &[Statement]) -> impl Iterator<Item = &DataList> {
+    descendants(statements).filter_map(|statement| match &statement.kind {
+        StatementKind::Data(list) => Some(list),
+        _ => None,
+    })
+}
