@@ -11,3 +11,28 @@ mod lower;
 mod plan;
 
 mod emit;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+/// Compiles a model. `wilks::model!` calls it with the path to its own crate before the body.
+#[proc_macro]
+pub fn model(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let mut tokens = TokenStream::from(input).into_iter();
+    let krate: TokenStream = tokens.next().into_iter().collect();
+    compile(tokens.collect(), &krate).unwrap_or_else(|errors| refusal(&errors, &krate)).into()
+}
+
+fn compile(body: TokenStream, krate: &TokenStream) -> Result<TokenStream, Vec<syn::Error>> {
+    graph::reset();
+    let statements = syntax::parse(body)?;
+    let lowered = lower::lower(&statements)?;
+    let data = emit::binding::data(&statements, krate);
+    todo!("plan and emit {} statements on {data}", lowered.statements.len())
+}
+
+/// The errors, in an expression of a model's type, so that the code around it raises no more.
+fn refusal(errors: &[syn::Error], krate: &TokenStream) -> TokenStream {
+    let errors = errors.iter().map(syn::Error::to_compile_error);
+    quote!((|| -> #krate::Result<#krate::Model<'_>> { #(#errors)* ::core::unreachable!() })())
+}

@@ -20,6 +20,8 @@ mod inference;
 
 mod report;
 
+mod language;
+
 pub use data::{Column, DateOrder, DecimalMark, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
 pub use model::Model;
@@ -28,6 +30,8 @@ pub use optimize::Options;
 /// What generated code uses. Not a public API.
 #[doc(hidden)]
 pub mod __private {
+    pub use wilks_macros::model as compile_model;
+
     pub use crate::data::{
         BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
     };

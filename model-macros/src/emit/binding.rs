@@ -47,7 +47,8 @@ fn datum(item: &DataItem, table: Option<&Ident>, krate: &TokenStream) -> TokenSt
     ]
     .map(|text| Ident::new(&text, span));
     // A method call reborrows a reference for its whole lifetime, where `&x` would borrow the variable.
-    let lent = |owner| quote_spanned!(span=> { use #krate::__private::#borrow as _; #owner.#lend() });
+    let lent =
+        |owner| quote_spanned!(span=> { use #krate::__private::#borrow as _; #owner.#lend() });
     let value = match (&item.value, table) {
         (Some(value), _) if item.kind == DataKind::Scalar => lent(quote_spanned!(span=> (#value))),
         (Some(value), _) => quote_spanned!(span=> #krate::__private::#into::#take(#value)),

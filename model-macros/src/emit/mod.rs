@@ -1,4 +1,5 @@
 //! The plan as Rust tokens.
 
+pub mod binding;
 mod expression;
 mod ode;

@@ -6,7 +6,10 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     let name = fold(name);
     let scored = known.into_iter().map(|known| (strsim::osa_distance(&name, &fold(known)), known));
     let length = name.chars().count();
-    scored.min().filter(|&(slips, _)| slips <= (length / 3).max(usize::from(length > 1))).map(|(_, known)| known)
+    scored
+        .min()
+        .filter(|&(slips, _)| slips <= (length / 3).max(usize::from(length > 1)))
+        .map(|(_, known)| known)
 }
 
 /// What to write for a function of R, Stan, NumPy or SciPy.

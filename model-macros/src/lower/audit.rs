@@ -28,7 +28,8 @@ impl Lowerer<'_> {
     /// The parameters that these statements depend on, through the equations too.
     fn used_by(&self, counts: impl Fn(&Statement) -> bool) -> BTreeSet<usize> {
         let statements = self.model.statements.iter().filter(|statement| counts(statement));
-        let mut values: Vec<_> = statements.map(|s| s.where_taken(s.contribution.value, 0.0)).collect();
+        let mut values: Vec<_> =
+            statements.map(|s| s.where_taken(s.contribution.value, 0.0)).collect();
         if values.iter().any(|&value| reads_state(value)) {
             let states = self.model.ode.iter().flat_map(|ode| &ode.states);
             values.extend(states.flat_map(|state| [state.initial, state.rate]));
@@ -57,7 +58,11 @@ impl Lowerer<'_> {
         let mut cleared = self.used_by(|statement| statement.role.is_likelihood());
         for (vector, spread, place) in std::mem::take(&mut self.prior_spreads) {
             let is_continuous = |&p: &usize| self.model.parameters[p].shape != Shape::Integer;
-            let free = spread.parameters().into_iter().filter(is_continuous).find(|p| !cleared.contains(p));
+            let free = spread
+                .parameters()
+                .into_iter()
+                .filter(is_continuous)
+                .find(|p| !cleared.contains(p));
             if let Some(free) = free {
                 cleared.extend(spread.parameters());
                 let [u, tau] = [vector, free].map(|parameter| self.parameter_names[parameter]);
@@ -78,7 +83,12 @@ impl Lowerer<'_> {
         for (parameter, name) in std::mem::take(&mut self.mixed_vectors) {
             let rows = Rows::of_elements(parameter).canonical();
             let stranger = rows.members().into_iter().find_map(|member| match member {
-                Member::Elements(other) if other < parameter && self.data_under(other) != self.data_under(parameter) => Some(other),
+                Member::Elements(other)
+                    if other < parameter
+                        && self.data_under(other) != self.data_under(parameter) =>
+                {
+                    Some(other)
+                }
                 _ => None,
             });
             if taken.contains(&rows) {

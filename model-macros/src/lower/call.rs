@@ -84,12 +84,21 @@ pub struct Call<'t> {
 
 impl<'t> Lowerer<'t> {
     /// A value does not hide a function, so `param mean` leaves `mean(y)` its meaning.
-    pub fn call(&mut self, function: &'t Name, arguments: &'t [Expression], whole: &'t Expression) -> Outcome<Value<'t>> {
+    pub fn call(
+        &mut self,
+        function: &'t Name,
+        arguments: &'t [Expression],
+        whole: &'t Expression,
+    ) -> Outcome<Value<'t>> {
         let (call, name) = (Call { function, arguments, whole }, function.text.as_str());
         let own = self.find(name);
         match own {
-            Some(Ok(Binding { value: Value::Closure(closure), .. })) => return self.apply(closure, call),
-            Some(Ok(Binding { value: Value::State(state), .. })) => return self.reading(state, call).map(Value::Number),
+            Some(Ok(Binding { value: Value::Closure(closure), .. })) => {
+                return self.apply(closure, call);
+            }
+            Some(Ok(Binding { value: Value::State(state), .. })) => {
+                return self.reading(state, call).map(Value::Number);
+            }
             _ => {}
         }
         if let Some(&(_, built_in)) = FUNCTIONS.iter().find(|(known, _)| *known == name) {
@@ -111,19 +120,27 @@ impl<'t> Lowerer<'t> {
     fn unknown_function<T>(&mut self, function: &Name) -> Outcome<T> {
         let name = function.text.as_str();
         let is_callable = |own: &&str| {
-            matches!(self.find(own), Some(Ok(Binding { value: Value::Closure(_) | Value::State(_), .. })))
+            matches!(
+                self.find(own),
+                Some(Ok(Binding { value: Value::Closure(_) | Value::State(_), .. }))
+            )
         };
         let own: Vec<&str> = self.known().filter(is_callable).collect();
         let built_in = FUNCTIONS.iter().map(|(known, _)| *known).chain(families::names());
-        let near = foreign_family(name).or_else(|| nearest(name, built_in.map(|n| -> &str { n }).chain(own)));
+        let near = foreign_family(name)
+            .or_else(|| nearest(name, built_in.map(|n| -> &str { n }).chain(own)));
         let cure = match (translation(name), near) {
-            _ if self.defined.contains(name) => "move its `let` before this, and out of any block".to_owned(),
+            _ if self.defined.contains(name) => {
+                "move its `let` before this, and out of any block".to_owned()
+            }
             (Some(translation), _) => format!("write {translation}"),
             (_, Some(near)) => match families::lookup(near) {
                 Some(entry) => format!("write `{near}({})`", entry.arguments.join(", ")),
                 None => format!("write `{near}`"),
             },
-            _ if name.starts_with(char::is_uppercase) => "write its log-density with `loglik += ..;`".to_owned(),
+            _ if name.starts_with(char::is_uppercase) => {
+                "write its log-density with `loglik += ..;`".to_owned()
+            }
             _ => format!("define it with `let {name} = |x| ..;`"),
         };
         let kind = if name.starts_with(char::is_uppercase) { "distribution" } else { "function" };
@@ -151,7 +168,8 @@ impl<'t> Lowerer<'t> {
     fn apply(&mut self, closure: Closure<'t>, call: Call<'t>) -> Outcome<Value<'t>> {
         let names: Vec<&str> = closure.names.iter().map(|name| name.text.as_str()).collect();
         self.count_arguments(call, &names)?;
-        let arguments = self.each(call.arguments, |lowerer, typed| lowerer.binding(|l| l.value(typed)))?;
+        let arguments =
+            self.each(call.arguments, |lowerer, typed| lowerer.binding(|l| l.value(typed)))?;
         self.scoped(|lowerer| {
             lowerer.scope = closure.scope;
             for (name, argument) in names.into_iter().zip(arguments) {
@@ -182,12 +200,14 @@ impl<'t> Lowerer<'t> {
             Function::Abs if is_plain => self.numbers(call, &["x"])?[0].magnitude(),
             Function::Abs => self.numbers(call, &["x"])?[0].abs(),
             Function::LogSumExp => self.several(call, Node::log_add_exp)?,
-            Function::Extreme if call.arguments.len() > 1 => match (call.function.text == "min", is_plain) {
-                (true, false) => self.several(call, |a, b| a.min(b))?,
-                (false, false) => self.several(call, |a, b| a.max(b))?,
-                (true, true) => self.several(call, |a, b| b.less(a).select(b, a))?,
-                (false, true) => self.several(call, |a, b| a.less(b).select(b, a))?,
-            },
+            Function::Extreme if call.arguments.len() > 1 => {
+                match (call.function.text == "min", is_plain) {
+                    (true, false) => self.several(call, |a, b| a.min(b))?,
+                    (false, false) => self.several(call, |a, b| a.max(b))?,
+                    (true, true) => self.several(call, |a, b| b.less(a).select(b, a))?,
+                    (false, true) => self.several(call, |a, b| a.less(b).select(b, a))?,
+                }
+            }
             Function::Extreme | Function::Reduction => self.reduction(call)?,
             Function::Dot => self.dot(call)?,
             Function::OfDistribution(argument, formula) => {

@@ -13,7 +13,9 @@ impl Value<'_> {
     pub fn as_level(&self) -> Option<String> {
         match self {
             Self::Text(text) => Some((*text).to_owned()),
-            Self::Number(node) => node.as_number().filter(|n| n.fract() == 0.0).map(|n| n.to_string()),
+            Self::Number(node) => {
+                node.as_number().filter(|n| n.fract() == 0.0).map(|n| n.to_string())
+            }
             _ => None,
         }
     }
@@ -68,11 +70,17 @@ impl<'t> Lowerer<'t> {
 
     /// A run of `&&` or of `||`. As in Rust, an operand matters only where those before it leave
     /// the answer open.
-    pub fn logic(&mut self, first: &'t Expression, rest: &'t [(Operator, Expression)]) -> Outcome<Node> {
+    pub fn logic(
+        &mut self,
+        first: &'t Expression,
+        rest: &'t [(Operator, Expression)],
+    ) -> Outcome<Node> {
         let is_and = rest[0].0 == Operator::And;
         let operands = std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand));
         let mut total = Node::from(f64::from(is_and));
-        for (operand, mut notes) in self.each(operands, |l, typed| l.apart(|l| l.condition(typed)))? {
+        for (operand, mut notes) in
+            self.each(operands, |l, typed| l.apart(|l| l.condition(typed)))?
+        {
             notes.only_where(total, is_and);
             self.notes.absorb(&notes);
             total = if is_and { total.select(operand, 0.0) } else { total.or(operand) };
@@ -99,9 +107,12 @@ impl<'t> Lowerer<'t> {
                 Node::is_level(factor, &level)
             }
             (Value::Number(_), Value::Text(_)) => {
-                return self.fail(left.place, format!(
-                    "`{left}` holds numbers, not strings; declare it as `data {left}: factor;`"
-                ));
+                return self.fail(
+                    left.place,
+                    format!(
+                        "`{left}` holds numbers, not strings; declare it as `data {left}: factor;`"
+                    ),
+                );
             }
             (a, b) => {
                 let (a, b) = (self.as_number(a, left)?, self.as_number(b, right)?);
@@ -120,9 +131,14 @@ impl<'t> Lowerer<'t> {
         Ok(self.boolean(if operator == Operator::NotEqual { holds.negated() } else { holds }))
     }
 
-    pub fn choice(&mut self, arms: &'t [(Expression, Expression)], otherwise: &'t Expression) -> Outcome<Node> {
+    pub fn choice(
+        &mut self,
+        arms: &'t [(Expression, Expression)],
+        otherwise: &'t Expression,
+    ) -> Outcome<Node> {
         let arms = self.each(arms, |lowerer, (test, value)| {
-            let (test, value) = (lowerer.apart(|l| l.condition(test)), lowerer.apart(|l| l.branch_value(value)));
+            let (test, value) =
+                (lowerer.apart(|l| l.condition(test)), lowerer.apart(|l| l.branch_value(value)));
             Ok((test?, value?))
         });
         let (mut value, mut notes) = self.apart(|lowerer| lowerer.branch_value(otherwise))?;

@@ -9,21 +9,35 @@ use super::names::Origin;
 use super::notes::Setting;
 use super::value::Value;
 use crate::graph::Node;
-use crate::syntax::{Bound, DataItem, Expression, ParameterItem, Statement, StatementKind, data_lists, descendants};
+use crate::syntax::{
+    Bound, DataItem, Expression, ParameterItem, Statement, StatementKind, data_lists, descendants,
+};
 
 impl<'t> Lowerer<'t> {
     /// Declares every name first, so that the order of declarations does not matter.
     pub fn declare(&mut self, statements: &'t [Statement]) {
-        data_lists(statements).flat_map(|list| &list.items).for_each(|item| self.declare_data(item));
+        data_lists(statements)
+            .flat_map(|list| &list.items)
+            .for_each(|item| self.declare_data(item));
         for statement in descendants(statements) {
             match &statement.kind {
-                StatementKind::Parameters(items) => items.iter().for_each(|item| self.declare_parameter(item)),
-                StatementKind::Let(definition) => self.defined.extend([definition.name.text.as_str()]),
-                StatementKind::Reports(reports) => self.defined.extend(reports.iter().map(|r| r.name.text.as_str())),
+                StatementKind::Parameters(items) => {
+                    items.iter().for_each(|item| self.declare_parameter(item))
+                }
+                StatementKind::Let(definition) => {
+                    self.defined.extend([definition.name.text.as_str()])
+                }
+                StatementKind::Reports(reports) => {
+                    self.defined.extend(reports.iter().map(|r| r.name.text.as_str()))
+                }
                 StatementKind::Initial { state, .. } | StatementKind::Rate { state, .. }
                     if self.state_names.iter().all(|known| known.text != state.text) =>
                 {
-                    self.declare_global(state, Origin::State, Ok(Value::State(self.state_names.len())));
+                    self.declare_global(
+                        state,
+                        Origin::State,
+                        Ok(Value::State(self.state_names.len())),
+                    );
                     self.state_names.push(state);
                 }
                 _ => {}
@@ -63,7 +77,9 @@ impl<'t> Lowerer<'t> {
 
     fn shape(&mut self, item: &'t ParameterItem) -> Outcome<Shape> {
         let name = &item.name;
-        let needs_levels = format!("only a vector over a factor has a baseline; write `{name}[site] baseline`, or remove `baseline`");
+        let needs_levels = format!(
+            "only a vector over a factor has a baseline; write `{name}[site] baseline`, or remove `baseline`"
+        );
         let Some(over) = &item.over else {
             return match (item.is_integer, item.lower.is_some() && item.upper.is_some()) {
                 _ if item.baseline.is_some() => self.fail(name.place, needs_levels),
@@ -90,7 +106,10 @@ impl<'t> Lowerer<'t> {
                     "a vector has an element for each column of a matrix or level of a factor; declare `{over}: matrix` or `{over}: factor`"
                 ))
             }
-            _ if item.is_integer => self.fail(name.place, "a vector cannot be of integers; declare each integer on its own"),
+            _ if item.is_integer => self.fail(
+                name.place,
+                "a vector cannot be of integers; declare each integer on its own",
+            ),
             DataKind::Matrix if item.baseline.is_some() => self.fail(name.place, needs_levels),
             _ => Ok(Shape::Vector { data, baseline: item.baseline.clone() }),
         }
@@ -107,27 +126,37 @@ impl<'t> Lowerer<'t> {
     /// Lowers a parameter's bounds and start, which may use the `let`s before them.
     pub fn bound(&mut self, item: &'t ParameterItem) -> Outcome<()> {
         let name = &item.name;
-        let parameter = self.parameter_names.iter().position(|own| std::ptr::eq(*own, name)).ok_or(Reported)?;
+        let parameter =
+            self.parameter_names.iter().position(|own| std::ptr::eq(*own, name)).ok_or(Reported)?;
         // An upper bound is a lower bound on −x.
         let mut end = |bound: &'t Option<Bound>, sign: f64| {
-            let Some(Bound { value, inclusive }) = bound else { return Ok(Node::from(-sign * f64::INFINITY)) };
+            let Some(Bound { value, inclusive }) = bound else {
+                return Ok(Node::from(-sign * f64::INFINITY));
+            };
             let least = sign * self.constant(value, "a bound")?;
-            Ok(sign * match (item.is_integer, inclusive) {
-                (false, _) => least,
-                (true, true) => -(-least).floor(),
-                (true, false) => least.floor() + 1.0,
-            })
+            Ok(sign
+                * match (item.is_integer, inclusive) {
+                    (false, _) => least,
+                    (true, true) => -(-least).floor(),
+                    (true, false) => least.floor() + 1.0,
+                })
         };
         let (lower, upper) = (end(&item.lower, 1.0), end(&item.upper, -1.0));
         let start = item.start.as_ref().map(|start| self.constant(start, "a start")).transpose();
         let (lower, upper, start) = (lower?, upper?, start?);
         let is_empty = if item.is_integer { upper.less(lower) } else { upper.less_equal(lower) };
         if is_empty.is(1.0) {
-            return self.fail(name.place, format!("the bounds of `{name}` leave it no room; put the lower one first"));
+            return self.fail(
+                name.place,
+                format!("the bounds of `{name}` leave it no room; put the lower one first"),
+            );
         } else if let Some((start, typed)) = start.zip(item.start.as_ref())
             && (start.less(lower).is(1.0) || start.greater(upper).is(1.0))
         {
-            return self.fail(typed.place, format!("this start is outside the bounds of `{name}`; move it inside"));
+            return self.fail(
+                typed.place,
+                format!("this start is outside the bounds of `{name}`; move it inside"),
+            );
         }
         let own = &mut self.model.parameters[parameter];
         (own.lower, own.upper, own.start) = (lower, upper, start);

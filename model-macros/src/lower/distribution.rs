@@ -27,7 +27,11 @@ impl<'t> Lowerer<'t> {
 
     pub fn family(&mut self, call: Call<'t>) -> Outcome<Law> {
         let Some(entry) = families::lookup(&call.function.text) else {
-            return if call.function.text == "Mixture" { self.mixture(call) } else { self.categorical(call) };
+            return if call.function.text == "Mixture" {
+                self.mixture(call)
+            } else {
+                self.categorical(call)
+            };
         };
         let nodes = self.numbers(call, entry.arguments)?;
         let distribution = entry.build(&nodes);
@@ -38,7 +42,11 @@ impl<'t> Lowerer<'t> {
         Ok(Law { distribution, text: call.whole.to_string().into(), spreads })
     }
 
-    fn check_arguments(&mut self, distribution: &Distribution, typed: &[(Node, &Expression)]) -> Outcome<()> {
+    fn check_arguments(
+        &mut self,
+        distribution: &Distribution,
+        typed: &[(Node, &Expression)],
+    ) -> Outcome<()> {
         let texts: Vec<_> = typed.iter().map(|(node, typed)| (*node, typed.to_string())).collect();
         for check in distribution.argument_checks(&texts) {
             // Of equal arguments, as in `Normal(0, 0)`, the later is the scale.
@@ -53,13 +61,22 @@ impl<'t> Lowerer<'t> {
     fn weights(&mut self, typed: &[&'t Expression]) -> Outcome<Vec<Option<Node>>> {
         let is_rest = |typed: &Expression| matches!(typed.form, Form::Rest);
         if let Some(second) = typed.iter().filter(|typed| is_rest(typed)).nth(1) {
-            return self.fail(second.place, "only one weight can be the remainder; give this one a value");
+            return self
+                .fail(second.place, "only one weight can be the remainder; give this one a value");
         }
-        self.each(typed, |lowerer, typed| (!is_rest(typed)).then(|| lowerer.number(typed)).transpose())
+        self.each(typed, |lowerer, typed| {
+            (!is_rest(typed)).then(|| lowerer.number(typed)).transpose()
+        })
     }
 
-    fn check_weights(&mut self, distribution: &Distribution, weights: &[Option<Node>], typed: &[&Expression]) -> Outcome<()> {
-        let given = weights.iter().zip(typed).filter_map(|(&weight, &typed)| Some((weight?, typed)));
+    fn check_weights(
+        &mut self,
+        distribution: &Distribution,
+        weights: &[Option<Node>],
+        typed: &[&Expression],
+    ) -> Outcome<()> {
+        let given =
+            weights.iter().zip(typed).filter_map(|(&weight, &typed)| Some((weight?, typed)));
         self.check_arguments(distribution, &given.collect::<Vec<_>>())
     }
 
@@ -86,13 +103,22 @@ impl<'t> Lowerer<'t> {
         let (weights, laws) = (self.weights(&typed), self.each(laws, Self::law));
         let (weights, laws) = (weights?, laws?);
         let is_point = |law: &&Law| law.distribution.name() == "Point";
-        let measures: Vec<_> = laws.iter().filter(|law| !is_point(law)).map(|law| law.distribution.measure()).collect();
+        let measures: Vec<_> = laws
+            .iter()
+            .filter(|law| !is_point(law))
+            .map(|law| law.distribution.measure())
+            .collect();
         if measures.contains(&Measure::Continuous) && measures.contains(&Measure::Discrete) {
             return self.fail(call.whole.place, "this mixture would add densities to probabilities; make every arm but a `Point` continuous, or every arm discrete");
         }
-        let texts: Vec<_> = typed.iter().zip(&laws).map(|(weight, law)| format!("{weight} => {}", law.text)).collect();
+        let texts: Vec<_> = typed
+            .iter()
+            .zip(&laws)
+            .map(|(weight, law)| format!("{weight} => {}", law.text))
+            .collect();
         let text = self.spelt_out(format!("Mixture({})", texts.join(", ")), call)?;
-        let arms = weights.iter().zip(&laws).map(|(&weight, law)| (weight, law.distribution.clone()));
+        let arms =
+            weights.iter().zip(&laws).map(|(&weight, law)| (weight, law.distribution.clone()));
         let distribution = Distribution::mixture(arms.collect());
         self.check_weights(&distribution, &weights, &typed)?;
         let spreads = laws.iter().flat_map(|law| law.spreads.iter().copied()).collect();
@@ -102,7 +128,10 @@ impl<'t> Lowerer<'t> {
     /// Work on a distribution grows with its text, which a mixture of a mixture twice over doubles.
     fn spelt_out(&mut self, text: String, call: Call) -> Outcome<std::rc::Rc<str>> {
         match text.len() > LONGEST_TEXT {
-            true => self.too_large(call.whole.place, format!("{LONGEST_TEXT} characters in one distribution")),
+            true => self.too_large(
+                call.whole.place,
+                format!("{LONGEST_TEXT} characters in one distribution"),
+            ),
             false => Ok(text.into()),
         }
     }
@@ -111,7 +140,9 @@ impl<'t> Lowerer<'t> {
         let misuse = "`truncated` takes one range; write `d.truncated(lo..hi)`, and leave out an end that is open";
         let [law, typed] = call.arguments else { return self.fail(call.function.place, misuse) };
         let (law, range) = (self.law(law), self.value(typed));
-        let (law, Value::Range(range)) = (law?, range?) else { return self.fail(typed.place, misuse) };
+        let (law, Value::Range(range)) = (law?, range?) else {
+            return self.fail(typed.place, misuse);
+        };
         self.check_range(range, &law)?;
         let text = self.spelt_out(format!("{}.truncated({typed})", law.text), call)?;
         Ok(Law { distribution: law.distribution.truncated(range.window), text, ..law })

@@ -49,11 +49,14 @@ impl<'t> Lowerer<'t> {
             Form::Not(inner) => self.not(inner).map(Value::Number),
             Form::Chain(first, rest) => match rest[0].0.precedence() {
                 Precedence::Sum | Precedence::Product => self.arithmetic(first, rest, place),
-                Precedence::Comparison => self.comparison(first, &rest[0], place).map(Value::Number),
+                Precedence::Comparison => {
+                    self.comparison(first, &rest[0], place).map(Value::Number)
+                }
                 Precedence::And | Precedence::Or => self.logic(first, rest).map(Value::Number),
             },
             Form::Range { lo, hi, inclusive } => {
-                let [lo, hi] = [lo, hi].map(|end| end.as_ref().map(|end| self.end(end)).transpose());
+                let [lo, hi] =
+                    [lo, hi].map(|end| end.as_ref().map(|end| self.end(end)).transpose());
                 let window = Window { lo: lo?, hi: hi?, inclusive: *inclusive };
                 Ok(Value::Range(Range { window, place }))
             }
@@ -64,10 +67,20 @@ impl<'t> Lowerer<'t> {
                 definitions.iter().for_each(|definition| lowerer.define(definition));
                 lowerer.value(value)
             }),
-            Form::Closure(names, body) => Ok(Value::Closure(Closure { names, body, scope: self.scope })),
-            Form::Rest => self.fail(place, "`_` is the remaining weight of a `Mixture` or `Categorical`; write a value here"),
-            Form::Arm(..) => self.fail(place, "only a mixture has arms; write `Mixture(w => d1, _ => d2)`"),
-            Form::List(_) => self.fail(place, "only `Categorical` takes a list; declare other values as in `data y = [1, 2, 3];`"),
+            Form::Closure(names, body) => {
+                Ok(Value::Closure(Closure { names, body, scope: self.scope }))
+            }
+            Form::Rest => self.fail(
+                place,
+                "`_` is the remaining weight of a `Mixture` or `Categorical`; write a value here",
+            ),
+            Form::Arm(..) => {
+                self.fail(place, "only a mixture has arms; write `Mixture(w => d1, _ => d2)`")
+            }
+            Form::List(_) => self.fail(
+                place,
+                "only `Categorical` takes a list; declare other values as in `data y = [1, 2, 3];`",
+            ),
         }
     }
 
@@ -86,10 +99,14 @@ impl<'t> Lowerer<'t> {
                 return Ok(Node::coefficient(Coefficient::Elements(parameter)));
             }
             Value::Matrix(_) => format!("write `dot({typed}, beta)`, with `param beta[{typed}];`"),
-            Value::Factor(_) => format!("write `u[{typed}]`, with `param u[{typed}];`, or test it with `{typed} == \"level\"`"),
+            Value::Factor(_) => format!(
+                "write `u[{typed}]`, with `param u[{typed}];`, or test it with `{typed} == \"level\"`"
+            ),
             Value::Text(_) => "compare it with a factor, as in `site == \"north\"`".to_owned(),
             Value::Range(_) | Value::Delay(_) => "put it on the left of `~`".to_owned(),
-            Value::Distribution(_) => "put it on the right of `~`, or take its `mean`, `cdf` or `ln_pdf`".to_owned(),
+            Value::Distribution(_) => {
+                "put it on the right of `~`, or take its `mean`, `cdf` or `ln_pdf`".to_owned()
+            }
             Value::Closure(_) => format!("call it, as in `{typed}(x)`"),
             Value::State(_) => format!("give it a time, as in `{typed}(day)`"),
         };
@@ -124,7 +141,8 @@ impl<'t> Lowerer<'t> {
         }
         if rest[0].0.precedence() == Precedence::Sum {
             let terms = total.signed_terms();
-            let length = terms.iter().map(|(_, term)| term.split_scale().1).map(predictor_length).sum();
+            let length =
+                terms.iter().map(|(_, term)| term.split_scale().1).map(predictor_length).sum();
             self.limit_length(length, place)?;
             self.spend((terms.len() + length) / 4, place)?;
             total = total.gather_predictor();
@@ -152,10 +170,13 @@ impl<'t> Lowerer<'t> {
         let (end, mut notes) = self.apart(|lowerer| lowerer.number(typed))?;
         // A NaN does not pass through these, so under them it would be taken for a number.
         let hides_nan = |node: Node| {
-            !node.is_data() || matches!(node.op(), Op::Reduce(..) | Op::Arithmetic(Less | LessEqual | Equal))
+            !node.is_data()
+                || matches!(node.op(), Op::Reduce(..) | Op::Arithmetic(Less | LessEqual | Equal))
         };
-        let (hiding, passing): (Vec<_>, Vec<_>) = reachable(&[end], hides_nan).into_iter().partition(|&node| hides_nan(node));
-        let hidden: BTreeSet<_> = reachable(&hiding, |_| false).into_iter().filter_map(data_of).collect();
+        let (hiding, passing): (Vec<_>, Vec<_>) =
+            reachable(&[end], hides_nan).into_iter().partition(|&node| hides_nan(node));
+        let hidden: BTreeSet<_> =
+            reachable(&hiding, |_| false).into_iter().filter_map(data_of).collect();
         let mut is_complete = Node::from(1.0);
         for (node, data) in passing.into_iter().filter_map(|node| Some((node, data_of(node)?))) {
             if !hidden.contains(&data) {
@@ -166,14 +187,23 @@ impl<'t> Lowerer<'t> {
         self.notes.absorb(&notes);
         if end.is_data() && data_of(end).is_none() {
             let holds = is_complete.select(end.is_present(), 1.0);
-            let problem = "though its data are not missing; correct the data or the formula".to_owned();
-            self.require(Check { holds, subject: typed.to_string(), value: end, problem }, typed.place)?;
+            let problem =
+                "though its data are not missing; correct the data or the formula".to_owned();
+            self.require(
+                Check { holds, subject: typed.to_string(), value: end, problem },
+                typed.place,
+            )?;
         }
         Ok(end)
     }
 
     /// `u[site]` or `u["north"]`.
-    fn index(&mut self, vector: &'t Expression, index: &'t Expression, place: Place) -> Outcome<Node> {
+    fn index(
+        &mut self,
+        vector: &'t Expression,
+        index: &'t Expression,
+        place: Place,
+    ) -> Outcome<Node> {
         let (indexed, by) = (self.value(vector), self.value(index));
         let Value::Vector(parameter) = indexed? else {
             return self.fail(place, format!(

@@ -66,7 +66,10 @@ impl<'t> Lowerer<'t> {
     }
 
     /// What `lower` gives, in a form that can be bound to a name.
-    pub fn binding(&mut self, lower: impl FnOnce(&mut Self) -> Outcome<Value<'t>>) -> Outcome<Binding<'t>> {
+    pub fn binding(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Outcome<Value<'t>>,
+    ) -> Outcome<Binding<'t>> {
         self.apart(lower).map(|(value, notes)| Binding { value, notes: Rc::new(notes) })
     }
 
@@ -137,9 +140,12 @@ impl<'t> Lowerer<'t> {
     fn unknown<T>(&mut self, name: &'t Name) -> Outcome<T> {
         let text = name.text.as_str();
         let constants = CONSTANTS.iter().map(|(constant, _)| *constant);
-        let declare = format!("add `data {name};` for a Rust variable, or `param {name};` for a parameter");
+        let declare =
+            format!("add `data {name};` for a Rust variable, or `param {name};` for a parameter");
         let message = if self.defined.contains(text) {
-            format!("`{name}` is not defined here; move its `let` before this, and out of any block")
+            format!(
+                "`{name}` is not defined here; move its `let` before this, and out of any block"
+            )
         } else if let Some(entry) = families::lookup(text) {
             format!("`{name}` needs its arguments; write `{name}({})`", entry.arguments.join(", "))
         } else if matches!(text, "Inf" | "inf") {

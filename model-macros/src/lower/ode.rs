@@ -29,7 +29,8 @@ pub fn reads_state(node: Node) -> bool {
 impl<'t> Lowerer<'t> {
     pub fn ode(&mut self, body: &'t [Statement], place: Place) -> Outcome<()> {
         if std::mem::replace(&mut self.has_ode, true) {
-            return self.fail(place, "a model has one `ode` block; move these equations into the first");
+            return self
+                .fail(place, "a model has one `ode` block; move these equations into the first");
         }
         let (time, names) = (Node::variable(None), self.state_names.clone());
         let variables: Vec<Node> = names.iter().map(|_| Node::variable(None)).collect();
@@ -46,16 +47,33 @@ impl<'t> Lowerer<'t> {
         if initials.is_empty() && rates.is_empty() {
             return self.fail(place, "this block has no equations; write `s(0) = ..; ds/dt = ..;`");
         }
-        let states = self.each(names.into_iter().zip(variables).enumerate(), |lowerer, (state, (name, variable))| {
-            match (initials.get(&state), rates.get(&state)) {
-                _ if name.text == "t" => lowerer.fail(name.place, "`t` is time inside the block; give this state another name"),
-                (Some(&initial), Some(&rate)) => Ok(State { name: name.text.clone(), variable, initial: initial?, rate: rate? }),
-                (Some(_), None) => lowerer.fail(name.place, format!("the state `{name}` has no equation; add `d{name}/dt = ..;`")),
-                (None, Some(_)) => lowerer.fail(name.place, format!("the state `{name}` has no initial value; add `{name}(0) = ..;`")),
-                // It stands outside the block, which is reported there.
-                (None, None) => Err(Reported),
-            }
-        })?;
+        let states = self.each(
+            names.into_iter().zip(variables).enumerate(),
+            |lowerer, (state, (name, variable))| {
+                match (initials.get(&state), rates.get(&state)) {
+                    _ if name.text == "t" => lowerer.fail(
+                        name.place,
+                        "`t` is time inside the block; give this state another name",
+                    ),
+                    (Some(&initial), Some(&rate)) => Ok(State {
+                        name: name.text.clone(),
+                        variable,
+                        initial: initial?,
+                        rate: rate?,
+                    }),
+                    (Some(_), None) => lowerer.fail(
+                        name.place,
+                        format!("the state `{name}` has no equation; add `d{name}/dt = ..;`"),
+                    ),
+                    (None, Some(_)) => lowerer.fail(
+                        name.place,
+                        format!("the state `{name}` has no initial value; add `{name}(0) = ..;`"),
+                    ),
+                    // It stands outside the block, which is reported there.
+                    (None, None) => Err(Reported),
+                }
+            },
+        )?;
         self.model.ode = Some(Ode { time, start: start.ok_or(Reported)?.0, switches, states });
         Ok(())
     }
@@ -91,19 +109,34 @@ impl<'t> Lowerer<'t> {
         self.state_names.iter().take_while(|known| known.text != name.text).count()
     }
 
-    fn assign(&mut self, values: &mut ByState, state: usize, value: Outcome<Node>, place: Place, what: &str) {
+    fn assign(
+        &mut self,
+        values: &mut ByState,
+        state: usize,
+        value: Outcome<Node>,
+        place: Place,
+        what: &str,
+    ) {
         if values.insert(state, value).is_some() {
-            self.report(place, format!("`{}` has a second {what}; keep one", self.state_names[state]));
+            self.report(
+                place,
+                format!("`{}` has a second {what}; keep one", self.state_names[state]),
+            );
         }
     }
 
     /// The rates of an `if` around equations.
-    fn switched(&mut self, arms: &'t [(Expression, Vec<Statement>)], otherwise: &'t [Statement]) -> ByState {
+    fn switched(
+        &mut self,
+        arms: &'t [(Expression, Vec<Statement>)],
+        otherwise: &'t [Statement],
+    ) -> ByState {
         let mut rates = self.scoped(|lowerer| lowerer.equations(otherwise, None));
         for (test, body) in arms.iter().rev() {
             let condition = self.scalar(|lowerer| lowerer.condition(test), test.place);
             let taken = self.scoped(|lowerer| lowerer.equations(body, None));
-            let states: std::collections::BTreeSet<usize> = rates.keys().chain(taken.keys()).copied().collect();
+            let states: std::collections::BTreeSet<usize> =
+                rates.keys().chain(taken.keys()).copied().collect();
             for state in states {
                 let name = self.state_names[state];
                 let rate = match (taken.get(&state), rates.get(&state)) {
@@ -117,12 +150,18 @@ impl<'t> Lowerer<'t> {
     }
 
     fn initial(&mut self, time: &'t Expression, typed: &'t Expression) -> Outcome<Node> {
-        let (start, value) = (self.constant(time, "the initial time"), self.scalar(|l| l.number(typed), typed.place));
+        let (start, value) = (
+            self.constant(time, "the initial time"),
+            self.scalar(|l| l.number(typed), typed.place),
+        );
         let (start, value) = (start?, value?);
         let clock = self.clock.as_mut().ok_or(Reported)?;
         let (first, text) = clock.start.get_or_insert_with(|| (start, time.to_string())).clone();
         if first != start {
-            return self.fail(time.place, format!("every state starts at the same time; write `{text}`, as the first does"));
+            return self.fail(
+                time.place,
+                format!("every state starts at the same time; write `{text}`, as the first does"),
+            );
         } else if value.uses_variables() {
             return self.fail(typed.place, "an initial value cannot use `t` or a state; write it from parameters and data, with `let` for a part that two share");
         }
@@ -130,9 +169,14 @@ impl<'t> Lowerer<'t> {
     }
 
     /// What `lower` gives, if the equations can use it.
-    fn scalar(&mut self, lower: impl FnOnce(&mut Self) -> Outcome<Node>, place: Place) -> Outcome<Node> {
+    fn scalar(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Outcome<Node>,
+        place: Place,
+    ) -> Outcome<Node> {
         let (value, notes) = self.apart(lower)?;
-        if let Some(vector) = value.parameters().into_iter().find(|&p| self.data_under(p).is_some()) {
+        if let Some(vector) = value.parameters().into_iter().find(|&p| self.data_under(p).is_some())
+        {
             let name = self.parameter_names[vector];
             return self.fail(notes.vectors.get(&vector).map_or(place, |own| own.place), format!(
                 "the equations cannot use the vector parameter `{name}`; declare a scalar for each rate"
@@ -142,7 +186,10 @@ impl<'t> Lowerer<'t> {
                 "inside the block the column `{column}` has no row to take; declare it as `{column}: scalar`, or reduce it, as in `mean({column})`"
             ));
         } else if reads_state(value) {
-            return self.fail(place, "the equations cannot read a state at another time; write the state's name alone");
+            return self.fail(
+                place,
+                "the equations cannot read a state at another time; write the state's name alone",
+            );
         }
         self.settle(notes, Setting::Row)?;
         Ok(value)

@@ -20,7 +20,11 @@ impl<'t> Lowerer<'t> {
         })?;
         if let Value::Distribution(law) = value {
             self.notes.absorb(&notes);
-            return Ok(if name == "mean" { law.distribution.mean() } else { law.distribution.sd() });
+            return Ok(if name == "mean" {
+                law.distribution.mean()
+            } else {
+                law.distribution.sd()
+            });
         }
         let x = self.as_number(value, typed)?;
         let Some(rows) = Rows::join(x.rows(), notes.rows()) else {
@@ -29,9 +33,12 @@ impl<'t> Lowerer<'t> {
             ));
         };
         if x.uses_variables() {
-            return self.fail(call.whole.place, format!(
-                "this `{name}` depends on `t` or a state; inside the block, reduce data alone"
-            ));
+            return self.fail(
+                call.whole.place,
+                format!(
+                    "this `{name}` depends on `t` or a state; inside the block, reduce data alone"
+                ),
+            );
         } else if name == "count" && self.booleans.contains(&x) {
             return self.fail(call.function.place, format!(
                 "`count` counts every row, whatever it holds; write `sum({typed})` for those where this is true"
@@ -64,7 +71,9 @@ impl<'t> Lowerer<'t> {
     /// `u["north"]`, as the mean of `u[site]` over the rows of that level.
     pub fn element(&mut self, parameter: usize, factor: usize, level: &str, typed: Name) -> Node {
         self.notes.reductions.entry(Setting::Increment).or_insert(typed);
-        let sum = |x: Node| Node::is_level(factor, level).select(x, 0.0).reduce(Fold::Sum, Rows::of_data(factor));
+        let sum = |x: Node| {
+            Node::is_level(factor, level).select(x, 0.0).reduce(Fold::Sum, Rows::of_data(factor))
+        };
         sum(Node::coefficient(Coefficient::Gather { factor, parameter })) / sum(1.0.into())
     }
 }

@@ -12,7 +12,11 @@ use crate::graph::{Node, Op, Rows};
 use crate::syntax::Expression;
 
 impl<'t> Lowerer<'t> {
-    pub fn sampling(&mut self, subject: &'t Expression, distribution: &'t Expression) -> Outcome<Term> {
+    pub fn sampling(
+        &mut self,
+        subject: &'t Expression,
+        distribution: &'t Expression,
+    ) -> Outcome<Term> {
         let (left, law) = (self.value(subject), self.law(distribution));
         let (left, law) = (left?, law?);
         let (role, response) = match left {
@@ -30,7 +34,9 @@ impl<'t> Lowerer<'t> {
                 let value = self.as_number(left, subject)?;
                 match value.is_data() {
                     true => (Role::Observed, Response::Exact(self.exact(value, subject)?)),
-                    false => (Role::Prior(self.prior(value, subject, &law)?), Response::Exact(value)),
+                    false => {
+                        (Role::Prior(self.prior(value, subject, &law)?), Response::Exact(value))
+                    }
                 }
             }
         };
@@ -42,9 +48,12 @@ impl<'t> Lowerer<'t> {
         let ends = match response {
             Response::Exact(value) => vec![Some(value)],
             Response::Censored(window) => vec![window.lo, window.hi],
-            Response::Delay { onset, exposure } => vec![onset.lo, onset.hi, exposure.lo, exposure.hi],
+            Response::Delay { onset, exposure } => {
+                vec![onset.lo, onset.hi, exposure.lo, exposure.hi]
+            }
         };
-        let rows = ends.into_iter().flatten().map(Node::rows).fold(contribution.value.rows(), Rows::join);
+        let rows =
+            ends.into_iter().flatten().map(Node::rows).fold(contribution.value.rows(), Rows::join);
         let sampling = Sampling {
             subject: subject_text,
             distribution_text: law.text.to_string(),
@@ -71,16 +80,28 @@ impl<'t> Lowerer<'t> {
                 "a range on the left of `~` is data, but this depends on {cause}; move that to the right, or limit a prior with `.truncated(lo..hi)`"
             ));
         }
-        Ok(Window { lo: window.lo.map(Node::response), hi: window.hi.map(Node::response), ..window })
+        Ok(Window {
+            lo: window.lo.map(Node::response),
+            hi: window.hi.map(Node::response),
+            ..window
+        })
     }
 
-    fn delay(&mut self, [onset, exposure]: [Range; 2], law: &Law, typed: &Expression) -> Outcome<Response> {
+    fn delay(
+        &mut self,
+        [onset, exposure]: [Range; 2],
+        law: &Law,
+        typed: &Expression,
+    ) -> Outcome<Response> {
         if exposure.window.lo.is_none() || exposure.window.hi.is_none() {
             return self.fail(exposure.place, "the subtracted event is uniform in its window, which must be finite; give it both ends");
         } else if law.distribution.measure() == Measure::Discrete {
             return self.fail(typed.place, "a delay between two windows is continuous; use a family such as `Gamma`, `LogNormal` or `Weibull`");
         }
-        self.check_range(Range { window: Window { inclusive: false, ..onset.window }, ..onset }, law)?;
+        self.check_range(
+            Range { window: Window { inclusive: false, ..onset.window }, ..onset },
+            law,
+        )?;
         Ok(Response::Delay { onset: self.window(onset)?, exposure: self.window(exposure)? })
     }
 
@@ -89,7 +110,8 @@ impl<'t> Lowerer<'t> {
         let parameters = value.parameters();
         let is_bare = |&parameter: &usize| {
             matches!(value.op(), Op::Parameter(_) | Op::Integer(_))
-                || self.data_under(parameter).is_some() && value == Node::coefficient(Coefficient::Elements(parameter))
+                || self.data_under(parameter).is_some()
+                    && value == Node::coefficient(Coefficient::Elements(parameter))
         };
         let Some(parameter) = parameters.first().copied().filter(is_bare) else {
             let cause = self.parameter_in(value);
@@ -105,7 +127,8 @@ impl<'t> Lowerer<'t> {
             ));
         }
         if self.data_under(parameter).is_some() {
-            self.prior_spreads.extend(law.spreads.iter().map(|&(node, place)| (parameter, node, place)));
+            self.prior_spreads
+                .extend(law.spreads.iter().map(|&(node, place)| (parameter, node, place)));
         }
         Ok(parameter)
     }

@@ -57,11 +57,17 @@ Ok(())
         }
     }
 
-    fn branch(&mut self, arms: &'t [(Expression, Vec<syntax::Statement>)], otherwise: &'t [syntax::Statement]) {
+    fn branch(
+        &mut self,
+        arms: &'t [(Expression, Vec<syntax::Statement>)],
+        otherwise: &'t [syntax::Statement],
+    ) {
         let outer = self.branches.len();
         for (test, body) in arms {
             // After a mistake in the condition, the body is still worth judging.
-            let (condition, notes) = self.apart(|l| l.condition(test)).unwrap_or_else(|_| (1.0.into(), Notes::default()));
+            let (condition, notes) = self
+                .apart(|l| l.condition(test))
+                .unwrap_or_else(|_| (1.0.into(), Notes::default()));
             self.branches.push(Branch { condition, side: true, notes });
             self.scoped(|lowerer| lowerer.statements(body));
             if let Some(own) = self.branches.last_mut() {
@@ -97,13 +103,22 @@ Ok(())
     }
 
     /// Adds the term that `lower` gives, on the rows that take the enclosing branches.
-    fn add(&mut self, typed_weight: Option<&'t Expression>, lower: impl FnOnce(&mut Self) -> Outcome<Term>) -> Outcome<()> {
+    fn add(
+        &mut self,
+        typed_weight: Option<&'t Expression>,
+        lower: impl FnOnce(&mut Self) -> Outcome<Term>,
+    ) -> Outcome<()> {
         let term = self.apart(lower);
-        let weight = typed_weight.map(|typed| self.apart(|lowerer| lowerer.weight(typed))).transpose();
-        let ((Term { mut text, role, rows, contribution, sampling }, mut notes), weight) = (term?, weight?);
+        let weight =
+            typed_weight.map(|typed| self.apart(|lowerer| lowerer.weight(typed))).transpose();
+        let ((Term { mut text, role, rows, contribution, sampling }, mut notes), weight) =
+            (term?, weight?);
         if let Some(((weight, own), typed)) = weight.as_ref().zip(typed_weight) {
             if let Role::Prior(_) = role {
-                return self.fail(typed.place, "a prior has no weight; remove it, or scale the term with `logprior +=`");
+                return self.fail(
+                    typed.place,
+                    "a prior has no weight; remove it, or scale the term with `logprior +=`",
+                );
             }
             text += &format!(" weight {typed}");
             notes.only_where(weight.equal(0.0), false);
@@ -118,14 +133,28 @@ Ok(())
         self.settle(notes, if sampling.is_some() { Setting::Row } else { Setting::Increment })?;
         let branches = self.branches.iter().map(|branch| (branch.condition, branch.side)).collect();
         let weight = weight.map(|(weight, _)| weight);
-        self.model.statements.push(Statement { text, role, rows, branches, weight, contribution, sampling });
+        self.model.statements.push(Statement {
+            text,
+            role,
+            rows,
+            branches,
+            weight,
+            contribution,
+            sampling,
+        });
         Ok(())
     }
 
     /// Refuses a `~` whose right side would repeat or misalign its left.
     fn check_shape(&mut self, role: Role, notes: &Notes) -> Outcome<()> {
-        match (role, notes.vectors.first_key_value(), notes.columns.values().chain(notes.vectors.values()).next()) {
-            (Role::Observed, Some((&parameter, name)), _) => Err(self.misplaced_vector(parameter, name)),
+        match (
+            role,
+            notes.vectors.first_key_value(),
+            notes.columns.values().chain(notes.vectors.values()).next(),
+        ) {
+            (Role::Observed, Some((&parameter, name)), _) => {
+                Err(self.misplaced_vector(parameter, name))
+            }
             (Role::Prior(parameter), _, Some(name)) if self.data_under(parameter).is_none() => {
                 let subject = self.parameter_names[parameter];
                 self.fail(name.place, format!(
@@ -138,22 +167,31 @@ Ok(())
 
     /// Reports a vector that is used by element where there is a value for each row.
     pub fn misplaced_vector(&mut self, parameter: usize, name: &syntax::Name) -> Reported {
-        let Some(data) = self.data_under(parameter).map(|data| &self.model.data[data]) else { return Reported };
+        let Some(data) = self.data_under(parameter).map(|data| &self.model.data[data]) else {
+            return Reported;
+        };
         let cure = match data.kind {
             wilks_plan::DataKind::Matrix => format!("dot({}, {name})", data.name),
             _ => format!("{name}[{}]", data.name),
         };
-        self.report(name.place, format!("`{name}` has a value for each element, not for each row; write `{cure}`"))
+        self.report(
+            name.place,
+            format!("`{name}` has a value for each element, not for each row; write `{cure}`"),
+        )
     }
 
     /// `report`, which names its value for later statements too.
     fn derived(&mut self, Definition { name, value: typed }: &'t Definition) -> Outcome<()> {
         let lowered = self.apart(|lowerer| lowerer.number(typed));
-        let binding = |(value, notes): (Node, Notes)| Binding { value: Value::Number(value), notes: notes.into() };
+        let binding = |(value, notes): (Node, Notes)| Binding {
+            value: Value::Number(value),
+            notes: notes.into(),
+        };
         self.refuse_taken(name)?;
         self.bind(&name.text, lowered.clone().map(binding));
         if self.model.reports.iter().any(|report| report.name == name.text) {
-            return self.fail(name.place, format!("`{name}` is already reported; give each its own name"));
+            return self
+                .fail(name.place, format!("`{name}` is already reported; give each its own name"));
         }
         let (value, notes) = lowered?;
         self.model.reports.push(Report { name: name.text.clone(), value });

@@ -16,8 +16,10 @@ impl Tokens {
             items.push(self.data_item()?);
         }
         let table = if self.eat("from") { Some(self.rust()?) } else { None };
-        let is_unbound_scalar = |item: &&DataItem| item.kind == DataKind::Scalar && item.value.is_none();
-        let is_unbound_matrix = |item: &&DataItem| item.kind == DataKind::Matrix && item.value.is_none();
+        let is_unbound_scalar =
+            |item: &&DataItem| item.kind == DataKind::Scalar && item.value.is_none();
+        let is_unbound_matrix =
+            |item: &&DataItem| item.kind == DataKind::Matrix && item.value.is_none();
         if table.is_some() {
             if let Some(DataItem { name, .. }) = items.iter().find(is_unbound_scalar) {
                 return Err(name.place.error(format!(
@@ -99,7 +101,8 @@ impl Tokens {
     fn bounded_name(&mut self) -> Result<ParameterItem> {
         let first = self.binary(Precedence::Sum)?;
         let Some((operator, second)) = self.inequality()? else { return declared(first) };
-        let runs_on = self.operator().is_some_and(|next| next.symbol()[..1] == operator.symbol()[..1]);
+        let runs_on =
+            self.operator().is_some_and(|next| next.symbol()[..1] == operator.symbol()[..1]);
         let (subject, operator, value) = match first.form {
             Form::Name(_) | Form::Index(..) if !runs_on => (first, operator, second),
             _ => (second, mirrored(operator), first),
@@ -115,12 +118,15 @@ impl Tokens {
             || self.group_at(0, Delimiter::None).is_some();
         if !is_named {
             return match self.word().as_str() {
-                word if word.is_empty() || word == "in" || self.at_reserved() => Ok(Baseline::First),
+                word if word.is_empty() || word == "in" || self.at_reserved() => {
+                    Ok(Baseline::First)
+                }
                 word => self.fail(format!("a level is a string; write `baseline \"{word}\"`")),
             };
         }
         let level = self.binary(Precedence::Product)?;
-        let unclear = || level.place.error("a level is a string or an integer; write `baseline \"white\"`");
+        let unclear =
+            || level.place.error("a level is a string or an integer; write `baseline \"white\"`");
         level.as_level().map(Baseline::Named).ok_or_else(unclear)
     }
 }
@@ -160,7 +166,15 @@ fn declared(subject: Expression) -> Result<ParameterItem> {
         },
         _ => return Err(subject.place.error(format!("expected a parameter; {PARAMETER_FORMS}"))),
     };
-    Ok(ParameterItem { name, over, is_integer: false, baseline: None, lower: None, upper: None, start: None })
+    Ok(ParameterItem {
+        name,
+        over,
+        is_integer: false,
+        baseline: None,
+        lower: None,
+        upper: None,
+        start: None,
+    })
 }
 
 impl ParameterItem {
@@ -171,7 +185,9 @@ impl ParameterItem {
             _ => (&mut self.lower, "lower"),
         };
         if slot.is_some() {
-            return Err(value.place.error(format!("`{}` has a second {side} bound; keep one", self.name)));
+            return Err(value
+                .place
+                .error(format!("`{}` has a second {side} bound; keep one", self.name)));
         }
         let inclusive = matches!(operator, Operator::LessEqual | Operator::GreaterEqual);
         *slot = Some(Bound { value, inclusive });

@@ -8,7 +8,20 @@ use super::{Definition, Expression, Form, Name, Operator, Place, Precedence};
 
 const OPERATORS: [Operator; 12] = {
     use Operator::*;
-    [Or, And, Equal, NotEqual, LessEqual, Less, GreaterEqual, Greater, Add, Subtract, Multiply, Divide]
+    [
+        Or,
+        And,
+        Equal,
+        NotEqual,
+        LessEqual,
+        Less,
+        GreaterEqual,
+        Greater,
+        Add,
+        Subtract,
+        Multiply,
+        Divide,
+    ]
 };
 
 /// What to write for an operator of another language.
@@ -16,11 +29,15 @@ fn foreign_operator(operator: &str) -> Option<&'static str> {
     Some(match operator {
         "^" => "`^` is not a power in Rust, and binds looser than `+`; write `pow(x, 2)`",
         "**" => "`**` is not an operator; write `pow(x, 2)`",
-        "%" => "`%` is not an operator here; write `dot(x, beta)` for a matrix product, or `x - n * floor(x / n)` for a remainder",
+        "%" => {
+            "`%` is not an operator here; write `dot(x, beta)` for a matrix product, or `x - n * floor(x / n)` for a remainder"
+        }
         "@" => "`@` is not an operator; write `dot(x, beta)`",
         "&" | "and" => "this is not an operator here; write `&&`",
         "|" | "or" => "this is not an operator here; write `||`",
-        "?" => "`?` has no meaning here; write `if c { a } else { b }` to choose, or `data y = expr?;` for Rust",
+        "?" => {
+            "`?` has no meaning here; write `if c { a } else { b }` to choose, or `data y = expr?;` for Rust"
+        }
         "..." => "`...` is not a range; write `..` or `..=`",
         _ => return None,
     })
@@ -39,7 +56,9 @@ fn literal(token: Literal, place: Place) -> Result<Form> {
         .strip_prefix(['f', 'i', 'u'])
         .is_some_and(|bits| ["8", "16", "32", "64", "128", "size"].contains(&bits));
     if !suffix.is_empty() && !is_type {
-        return Err(place.error(format!("`{spelling}` is not a number; write `{digits} * {suffix}`")));
+        return Err(
+            place.error(format!("`{spelling}` is not a number; write `{digits} * {suffix}`"))
+        );
     }
     match digits.parse::<f64>() {
         Ok(number) if number.is_finite() => Ok(Form::Number(number, spelling)),
@@ -76,7 +95,9 @@ impl Tokens {
             || self.at_reserved()
             || matches!(self.symbol().as_str(), "~" | "," | ";");
         if is_open && inclusive {
-            return Err(self.previous().error("`..=` needs an upper end; write `..` to leave it open"));
+            return Err(self
+                .previous()
+                .error("`..=` needs an upper end; write `..` to leave it open"));
         }
         let hi = if is_open { None } else { Some(Box::new(self.binary(Precedence::Or)?)) };
         Ok(self.since(start, Form::Range { lo, hi, inclusive }))
@@ -90,7 +111,8 @@ impl Tokens {
     /// An expression whose operators bind at least as tightly as `loosest`.
     pub fn binary(&mut self, loosest: Precedence) -> Result<Expression> {
         let mut left = self.unary()?;
-        while let Some(level) = self.operator().map(Operator::precedence).filter(|&l| l >= loosest) {
+        while let Some(level) = self.operator().map(Operator::precedence).filter(|&l| l >= loosest)
+        {
             let mut rest = Vec::new();
             while let Some(operator) = self.operator().filter(|o| o.precedence() == level) {
                 if level == Precedence::Comparison && !rest.is_empty() {
@@ -187,7 +209,9 @@ impl Tokens {
         } else {
             let name = self.path()?;
             match self.group(Delimiter::Parenthesis)? {
-                Some(inner) => Form::Call { function: name, arguments: inner.arguments()?, is_method: false },
+                Some(inner) => {
+                    Form::Call { function: name, arguments: inner.arguments()?, is_method: false }
+                }
                 None => Form::Name(name),
             }
         };
@@ -217,7 +241,8 @@ impl Tokens {
             _ if self.is_empty() => Ok(parsed),
             "=" => self.fail("unexpected `=`; compare with `==`, and give arguments by position"),
             "," | ";" => self.fail("expected one value here; remove this"),
-            ":" => self.fail("unexpected `:`; write a range as `lo..hi`, and give arguments by position"),
+            ":" => self
+                .fail("unexpected `:`; write a range as `lo..hi`, and give arguments by position"),
             _ => self.fail("unexpected token; put an operator or a comma before it"),
         }
     }
@@ -231,7 +256,11 @@ impl Tokens {
             let second = tokens.expression()?;
             Ok(tokens.since(first.place, Form::Arm(Box::new(first), Box::new(second))))
         };
-        if self.is_empty() { Ok(Vec::new()) } else { self.whole(|tokens| tokens.separated(argument)) }
+        if self.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.whole(|tokens| tokens.separated(argument))
+        }
     }
 
     /// What follows `let`.

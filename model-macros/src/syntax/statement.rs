@@ -16,9 +16,15 @@ pub fn parse(body: TokenStream) -> std::result::Result<Vec<Statement>, Vec<Error
 /// What to write for a statement that begins with this word in another language.
 fn foreign_statement(word: &str) -> Option<&'static str> {
     Some(match word {
-        "for" | "while" => "a model has no loops; a statement on columns covers every row, as in `y ~ Normal(a + b * x, sigma);`",
-        "params" | "parameter" | "parameters" | "real" | "int" | "vector" => "this is not a statement; declare parameters as in `param mu, sigma > 0;`",
-        "model" | "transformed" | "generated" => "a model has no such block; write its statements directly, with `let` and `report` for derived values",
+        "for" | "while" => {
+            "a model has no loops; a statement on columns covers every row, as in `y ~ Normal(a + b * x, sigma);`"
+        }
+        "params" | "parameter" | "parameters" | "real" | "int" | "vector" => {
+            "this is not a statement; declare parameters as in `param mu, sigma > 0;`"
+        }
+        "model" | "transformed" | "generated" => {
+            "a model has no such block; write its statements directly, with `let` and `report` for derived values"
+        }
         "fn" | "def" => "a function is a closure here; write `let f = |x| ..;`",
         "const" | "var" => "this is not a statement; write `let name = ..;`",
         "else" => "this `else` follows no `if`; remove any `;` after the closing brace before it",
@@ -39,7 +45,9 @@ impl Tokens {
             let place = self.place();
             // A `macro_rules!` passes a `stmt` as an invisible group.
             let is_fragment = self.group_at(0, Delimiter::None).is_some()
-                && (self.peek_at(1).is_none() || self.symbol_at(1) == ";" || !self.word_at(1).is_empty());
+                && (self.peek_at(1).is_none()
+                    || self.symbol_at(1) == ";"
+                    || !self.word_at(1).is_empty());
             let parsed = match is_fragment {
                 true => self.body(Delimiter::None, errors),
                 false => self.statement(errors).map(|kind| vec![Statement { kind, place }]),
@@ -72,7 +80,8 @@ impl Tokens {
         let word = self.word();
         let has_block = self.group_at(1, Delimiter::Brace).is_some();
         let kind = if word == "if" {
-            let (arms, otherwise) = self.branches(|tokens| tokens.body(Delimiter::Brace, errors))?;
+            let (arms, otherwise) =
+                self.branches(|tokens| tokens.body(Delimiter::Brace, errors))?;
             return Ok(StatementKind::If(arms, otherwise.unwrap_or_default()));
         } else if self.symbol_at(1) == "~" {
             self.relation()?
@@ -165,8 +174,7 @@ impl Tokens {
         if let Some(state) = differentiated(&subject) {
             return Ok(StatementKind::Rate { state, value });
         }
-        let is_distribution =
-            matches!(&value.form, Form::Call { function, .. } if function.text.starts_with(char::is_uppercase));
+        let is_distribution = matches!(&value.form, Form::Call { function, .. } if function.text.starts_with(char::is_uppercase));
         match subject.form {
             _ if is_distribution => Err(place.error(format!("`=` does not observe; write `{subject} ~ {value};`"))),
             Form::Name(name) => Err(place.error(format!("`=` does not assign; write `let {name} = ..;`"))),

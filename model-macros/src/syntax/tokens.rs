@@ -111,13 +111,18 @@ impl Tokens {
 
     /// Takes this word or symbol if it is next.
     pub fn eat(&mut self, text: &str) -> bool {
-        let length = if self.symbol() == text { text.len() } else { usize::from(self.word() == text) };
+        let length =
+            if self.symbol() == text { text.len() } else { usize::from(self.word() == text) };
         self.skip(length);
         length > 0
     }
 
     pub fn expect(&mut self, text: &str, example: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { self.fail(format!("expected `{text}`; write `{example}`")) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            self.fail(format!("expected `{text}`; write `{example}`"))
+        }
     }
 
     pub fn name(&mut self) -> Result<Name> {
@@ -173,7 +178,9 @@ impl Tokens {
         while self.symbol() == "#" {
             let inner = usize::from(self.symbol_at(1) == "!");
             let attribute = self.group_at(1 + inner, Delimiter::Bracket);
-            if attribute.is_none_or(|group| Tokens::new(group.stream(), self.enclosure).word() != "doc") {
+            if attribute
+                .is_none_or(|group| Tokens::new(group.stream(), self.enclosure).word() != "doc")
+            {
                 return;
             }
             self.skip(2 + inner);
