@@ -98,8 +98,7 @@ prop_compose! {
         ][..]),
         missing in select(&["", "NA", "n/a", "-"][..]),
         note in proptest::option::of(select(&["", "fine", "a, b; c", "two\nlines", "#REF!"][..])),
-        is_quoted: bool,
-        is_padded: bool,
+        (is_quoted, is_padded) in any::<(bool, bool)>(),
         blank_after in 1..20usize,
     ) -> Saved {
         let columns = [first].into_iter().chain(others).collect();
