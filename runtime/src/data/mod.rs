@@ -15,6 +15,8 @@ mod convert;
 mod table;
 
 mod csv;
+#[cfg(feature = "polars")]
+mod polars;
 
 pub use column::Column;
 pub use convert::{

@@ -86,6 +86,7 @@ fn headers_may_be_numbers_and_data_may_be_text() {
     assert_eq!(read("Title\ncountry,2019,2020\nPeru,1,2\nChad,3,4\n", "2020"), all([2.0, 4.0]));
     let table = Table::from_csv("Survey,\nsex,site\nf,north\nm,south\n").unwrap();
     assert_eq!(table.factor("site").unwrap().levels(), ["north", "south"]);
+    assert_refused("Report\ny\n1\n2\n", "y", &["unknown column", "line 1", "blank line"]);
     assert_refused("1,2\n3,4\n", "x", &["unknown column", "may lack"]);
 }
 

@@ -5,6 +5,8 @@
 
 mod cell;
 mod nalgebra;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 mod sequence;
 
 use cell::Number;

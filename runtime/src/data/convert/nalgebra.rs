@@ -1,7 +1,5 @@
 //! nalgebra's vectors, matrices and views as data.
 
-use std::sync::Arc;
-
 use nalgebra::{
     ArrayStorage, Const, Dim, Dyn, Matrix as Array, MatrixView, RawStorage, U1, VecStorage, Vector,
 };
@@ -10,7 +8,7 @@ use super::cell::{self, Level, Number};
 use super::{BorrowColumn, BorrowFactor, BorrowMatrix, IntoColumn, IntoFactor, IntoMatrix};
 use crate::Result;
 use crate::data::origin::Origin;
-use crate::data::{Column, Factor, Matrix, Shared};
+use crate::data::{Column, Factor, Matrix};
 
 /// The step between rows: one, which lets a column be borrowed, or known only at run time.
 pub trait RowStride: Dim {
@@ -77,19 +75,12 @@ impl<'a, T: Number, R: Dim, RS: RowStride, CS: Dim> IntoColumn<'a>
     }
 }
 
-/// A matrix that keeps a buffer laid out column after column.
-pub(super) fn column_major<T: Number>(rows: usize, width: usize, cells: Vec<T>) -> Matrix<'static> {
-    let buffer = Arc::new(T::moved(cells));
-    let column = |j| Column::new(Shared::Part(buffer.clone(), j * rows..(j + 1) * rows));
-    Matrix::new(rows, (0..width).map(column))
-}
-
 impl<'a, T: Number, R: Dim, C: Dim> IntoMatrix<'a> for Array<T, R, C, VecStorage<T, R, C>>
 where
     VecStorage<T, R, C>: RawStorage<T, R, C>,
 {
     fn into_matrix(self) -> Result<Matrix<'a>> {
-        Ok(column_major(self.nrows(), self.ncols(), self.data.into()))
+        Ok(Matrix::column_major(self.nrows(), self.ncols(), T::moved(self.data.into())))
     }
 }
 

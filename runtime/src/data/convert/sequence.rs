@@ -26,8 +26,7 @@ impl<R: Row + ?Sized> Row for &R {
     }
 }
 
-/// Turns rows into columns, in blocks that stay in cache while each column takes its share.
-pub(super) fn transpose<R: Row>(rows: &[R]) -> Result<Matrix<'static>> {
+fn transpose<R: Row>(rows: &[R]) -> Result<Matrix<'static>> {
     let width = rows.first().map_or(0, |row| row.cells().len());
     if let Some(row) = rows.iter().position(|row| row.cells().len() != width) {
         return Err(Error::data(format!(
@@ -36,13 +35,7 @@ pub(super) fn transpose<R: Row>(rows: &[R]) -> Result<Matrix<'static>> {
             rows[row].cells().len()
         )));
     }
-    let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(rows.len())).collect();
-    for block in rows.chunks(128) {
-        for (j, column) in columns.iter_mut().enumerate() {
-            column.extend(block.iter().map(|row| row.cells()[j].to_f64()));
-        }
-    }
-    Ok(Matrix::new(rows.len(), columns.into_iter().map(Column::from)))
+    Ok(Matrix::gather(rows.len(), width, |i, j| rows[i].cells()[j].to_f64()))
 }
 
 macro_rules! borrowed {

@@ -121,7 +121,7 @@ impl Body {
     }
 
     /// Whether a row has words over the columns of numbers.
-    fn is_labelled_by(&self, row: &Row) -> bool {
+    pub(super) fn is_labelled_by(&self, row: &Row) -> bool {
         let over_values = || self.value_columns.iter().filter(|&&column| column < row.cells.len());
         let is_word = |&j: &usize| !row.is_value[j] && !is_missing_value(&row.cells[j]);
         row.extent() <= self.width
@@ -142,13 +142,16 @@ impl Body {
         for (index, row) in rows.iter().enumerate().take(MAX_TITLE_RECORDS + 1).skip(1) {
             let above = &rows[best];
             let is_better = if self.is_too_sparse(above) {
-                !row.is_all_values()
+                let labels_some =
+                    above.filled() > 1 && !above.is_comment && self.is_labelled_by(above);
+                !row.is_all_values() && (!labels_some || self.is_labelled_by(row))
             } else if self.is_labelled_by(row) {
                 let is_title = !self.is_labelled_by(above)
                     || above.filled() < row.filled()
                     || above.is_annotation()
                     || row.follows_blank
-                    || above.words() > row.words();
+                    || above.words() > row.words()
+                    || (best > 0 && self.width == 2 && !above.follows_blank);
                 is_title && !row.is_comment && !above.shares_a_name(row)
             } else if self.has_started(&rows[index..]) {
                 break;

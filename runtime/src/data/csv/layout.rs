@@ -27,6 +27,8 @@ pub(super) struct Layout {
     /// The sample, from the header on.
     rows: Vec<Row>,
     has_title: bool,
+    /// Whether the row under the header might be the header itself.
+    has_rival: bool,
 }
 
 impl Layout {
@@ -62,7 +64,8 @@ impl Layout {
             }
             names.len()
         };
-        Some(Self { separator, names, width, named, rows, has_title: title > 0 })
+        let has_rival = data.first().is_some_and(|row| body.is_labelled_by(row));
+        Some(Self { separator, names, width, named, rows, has_title: title > 0, has_rival })
     }
 
     /// A point for each row that fits, and up to another for the share of it that is values.
@@ -81,6 +84,8 @@ impl Layout {
         let line = self.header().line;
         if self.header().is_all_values() {
             Some(format!("line {line} was read as the header; the file may lack one"))
+        } else if self.has_rival {
+            Some(format!("line {line} was read as the header; leave a blank line under a title"))
         } else {
             self.has_title.then(|| format!("line {line} was read as the header"))
         }

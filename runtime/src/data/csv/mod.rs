@@ -16,7 +16,7 @@ use layout::{Layout, Reading};
 use records::Records;
 
 use super::origin::Lines;
-use super::table::{Cells, File};
+use super::table::{Cells, Source};
 use super::{DecimalMark, Table};
 use crate::{Error, ErrorKind, Result};
 
@@ -110,8 +110,8 @@ fn parse(bytes: &[u8], file: Option<&str>) -> Result<Table> {
         Store::Skipped => unreachable!("text is never skipped"),
     });
     let usual_mark = if layout.separator == b';' { DecimalMark::Comma } else { DecimalMark::Point };
-    let file = File { usual_mark, header_note: layout.header_note() };
+    let source = Source { usual_mark, note: layout.header_note() };
     Ok(Table::from_cells(rows, layout.names.into_iter().zip(cells))
-        .in_file(file, lines)
+        .with_source(source, lines)
         .without_totals())
 }

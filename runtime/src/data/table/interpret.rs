@@ -95,7 +95,7 @@ impl<'t> TextColumn<'t> {
         let mut marks = self.table.fields.iter().filter_map(|field| field.mark());
         match marks.next() {
             Some(first) => marks.all(|mark| mark == first).then_some(first),
-            None => Some(self.table.file.usual_mark),
+            None => Some(self.table.source.usual_mark),
         }
     }
 

@@ -38,24 +38,24 @@ pub struct Table {
     full_len: usize,
     rows: Rows,
     len: usize,
-    file: Arc<File>,
+    source: Arc<Source>,
     decimal_mark: Option<DecimalMark>,
     date_order: Option<DateOrder>,
     /// Each column as numbers, once it has been asked for.
     numbers: Arc<[OnceLock<Result<Column<'static>>>]>,
 }
 
-/// What a table's file showed besides its cells.
-pub(super) struct File {
+/// What a table's file or data frame showed besides its cells.
+pub(super) struct Source {
     /// The decimal mark that goes with its separator.
     pub(super) usual_mark: DecimalMark,
-    /// Which line was taken for the header, if a reader might expect another.
-    pub(super) header_note: Option<String>,
+    /// Why a column might not be found, such as which line was taken for the header.
+    pub(super) note: Option<String>,
 }
 
-impl Default for File {
+impl Default for Source {
     fn default() -> Self {
-        Self { usual_mark: DecimalMark::Point, header_note: None }
+        Self { usual_mark: DecimalMark::Point, note: None }
     }
 }
 
@@ -74,9 +74,9 @@ impl Table {
             .unread()
     }
 
-    pub(super) fn in_file(self, file: File, lines: Lines) -> Self {
+    pub(super) fn with_source(self, source: Source, lines: Lines) -> Self {
         Self {
-            file: Arc::new(file),
+            source: Arc::new(source),
             rows: Rows { lines: Some(Arc::new(lines)), kept: None },
             ..self
         }
@@ -240,7 +240,7 @@ impl Table {
         names::find(&self.names, name)?.ok_or_else(|| {
             let known = self.names.iter().map(|name| excerpt(name));
             let error = Error::unknown(ErrorKind::Data, "column", name, known);
-            match &self.file.header_note {
+            match &self.source.note {
                 Some(note) => Error::data(format!("{error} ({note})")),
                 None => error,
             }

@@ -6,6 +6,8 @@ mod number;
 pub use date::DateOrder;
 pub(super) use date::{DateText, Orders};
 pub use number::DecimalMark;
+#[cfg(feature = "polars")]
+pub(super) use number::LAST_EXACT;
 pub(super) use number::{Numeral, plain_number};
 
 /// A column of strings in one buffer.

@@ -1,5 +1,8 @@
 //! Numbers as people write them.
 
+/// From here on, an `f64` skips some whole numbers.
+pub(in crate::data) const LAST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
 /// What separates a number's whole part from its fraction.
 ///
 /// It settles numbers such as `1,234` for [`Table::with_decimal_mark`](crate::Table::with_decimal_mark).
@@ -113,7 +116,6 @@ fn ungrouped(text: &str, mark: DecimalMark) -> Option<f64> {
 /// such as `007` or one too long for an `f64`, which may be wanted as the levels of a factor.
 #[inline]
 pub(in crate::data) fn plain_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
-    const LAST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
     if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) || (mark.is_none() && text.contains('.'))
     {
         return None;
