@@ -56,6 +56,10 @@ impl Rows {
         self.kept.as_ref().and_then(|kept| kept.get(row).copied()).unwrap_or(row)
     }
 
+    pub(super) fn are_in_file(&self) -> bool {
+        self.lines.is_some()
+    }
+
     /// Words a row by its original number, which is the one that the user can look up.
     pub(super) fn locate(&self, row: usize) -> String {
         let row = self.original(row);

@@ -2,7 +2,6 @@
 
 use polars_core::prelude::{DataFrame, DataType, PolarsResult, Series, TimeUnit};
 
-use super::origin::Lines;
 use super::table::{Cells, Source};
 use super::text::{LAST_EXACT, excerpt};
 use super::{Column, Table};
@@ -27,8 +26,7 @@ impl Table {
         }
         let note = (!left_out.is_empty()).then(|| format!("left out: {}", left_out.join(", ")));
         let source = Source { note, ..Source::default() };
-        Ok(Self::from_cells(frame.height(), columns.into_iter())
-            .with_source(source, Lines::default()))
+        Ok(Self::from_cells(frame.height(), columns.into_iter()).with_source(source, None))
     }
 }
 

@@ -27,6 +27,7 @@ fn every_layout_gives_the_clean_result() {
         "Exported,2024-01-01\nRows,2\nSource,Lab\nx,y\n1.5,2\n3,4\n",
         "Source,Lab\nRows,2\n\nx,y\n1.5,2\n3,4\n",
         "# one\n# two, three\n# four\n# five\nx,y\n1.5,2\n# a remark\n3,4\n",
+        "```csv\nx,y\n1.5,2\n3,4\n```\n",
         "# x,y\n1.5,2\n3,4\n",
         "Dose,,Effect\nx,z,y\n1.5,0,2\n3,0,4\n",
         "\"\",\"x\",\"y\"\n\"1\",1.5,2\n\"2\",3,4\n",
@@ -45,6 +46,12 @@ fn every_layout_gives_the_clean_result() {
             assert_eq!(column.values(), expected, "{file:?}");
         }
     }
+}
+
+/// Found by fuzzing: the title's comma and the decimal comma made a table of their own.
+#[test]
+fn one_sparse_row_still_shows_the_separator() {
+    assert_eq!(read("Cases, by day\nx;y;z\n5,25;;\n", "x"), all([5.25]));
 }
 
 #[test]

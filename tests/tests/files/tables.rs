@@ -34,6 +34,16 @@ fn factors_come_from_text_or_numbers() -> Result<()> {
 }
 
 #[test]
+fn a_level_spelled_two_ways_is_an_error() -> Result<()> {
+    let table =
+        Table::from_csv("site,arm,genotype\nnorth,drug,AA\nNorth,drug.,Aa\nnorth,drug,aa\n")?;
+    assert_error(table.factor("site"), &["`North` in row 2 (line 3)", "`north`"]);
+    assert_error(table.factor("arm"), &["`drug`", "`drug.`"]);
+    assert_eq!(table.factor("genotype")?.levels(), ["AA", "Aa", "aa"]);
+    Ok(())
+}
+
+#[test]
 fn columns_are_shared() -> Result<()> {
     let table = Table::from_csv("Age,lwt\n19,182\nNA,155\n")?.drop_missing(["age"])?;
     assert_eq!(

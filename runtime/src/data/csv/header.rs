@@ -77,7 +77,7 @@ impl Row {
 
     fn is_annotation(&self) -> bool {
         let first = &self.cells[0];
-        self.is_comment || first.ends_with(':') || first.contains(": ") || first.starts_with("```")
+        self.is_comment || first.ends_with(':') || first.contains(": ")
     }
 
     fn shares_a_name(&self, other: &Self) -> bool {

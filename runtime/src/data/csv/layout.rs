@@ -68,11 +68,14 @@ impl Layout {
         Some(Self { separator, names, width, named, rows, has_title: title > 0, has_rival })
     }
 
-    /// A point for each row that fits, and up to another for the share of it that is values.
+    /// A point for each row that fits and up to another for its share of values, less for misfits.
     fn merit(&self) -> f64 {
-        let fitting = self.rows[1..].iter().filter(|row| row.cells.len() == self.width);
         let values = |row: &Row| row.is_value.iter().filter(|&&is_value| is_value).count();
-        fitting.map(|row| 1.0 + values(row) as f64 / self.width as f64).sum()
+        let points = |row: &Row| {
+            let fits = row.cells.len() == self.width;
+            if fits { 1.0 + values(row) as f64 / self.width as f64 } else { -0.5 }
+        };
+        self.rows[1..].iter().map(points).sum()
     }
 
     pub(super) fn header(&self) -> &Row {

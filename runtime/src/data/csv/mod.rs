@@ -112,6 +112,6 @@ fn parse(bytes: &[u8], file: Option<&str>) -> Result<Table> {
     let usual_mark = if layout.separator == b';' { DecimalMark::Comma } else { DecimalMark::Point };
     let source = Source { usual_mark, note: layout.header_note() };
     Ok(Table::from_cells(rows, layout.names.into_iter().zip(cells))
-        .with_source(source, lines)
+        .with_source(source, Some(lines))
         .without_totals())
 }

@@ -120,7 +120,7 @@ impl<'t> Records<'t> {
     }
 
     pub(super) fn is_comment(&self) -> bool {
-        self.raw == "#" || self.raw.starts_with("# ") || self.raw.starts_with("##")
+        self.raw == "#" || ["# ", "##", "```"].iter().any(|mark| self.raw.starts_with(mark))
     }
 }
 

@@ -1,10 +1,13 @@
-//! Reading a column of text as numbers, truths or dates, and refusing to guess.
+//! Reading a column of text as levels, numbers, truths or dates, and refusing to guess.
+
+use std::collections::HashMap;
 
 use super::Table;
-use crate::data::Column;
 use crate::data::text::{
-    DateText, DecimalMark, Numeral, Orders, Texts, excerpt, is_missing_value, is_value, truth,
+    DateText, DecimalMark, Numeral, Orders, Texts, excerpt, is_missing_level, is_missing_value,
+    is_value, truth,
 };
+use crate::data::{Column, Factor};
 use crate::{Error, Result};
 
 /// Column `index` of a table, which holds `texts`.
@@ -16,17 +19,43 @@ pub(super) struct TextColumn<'t> {
 
 impl<'t> TextColumn<'t> {
     /// The cells of the rows that the table has kept.
-    pub(super) fn cells(&self) -> impl Iterator<Item = &'t str> {
+    fn cells(&self) -> impl Iterator<Item = &'t str> {
         (0..self.table.len).map(|row| self.texts.get(self.table.rows.original(row)))
     }
 
-    pub(super) fn fault(&self, row: usize, reason: &str) -> Error {
+    fn fault(&self, row: usize, reason: &str) -> Error {
         Error::data(format!(
             "column `{}` holds `{}` in {}, {reason}",
             excerpt(&self.table.names[self.index]),
             excerpt(self.texts.get(self.table.rows.original(row))),
             self.table.rows.locate(row)
         ))
+    }
+
+    pub(super) fn factor(&self) -> Result<Factor<'static>> {
+        let levels = self.cells().map(|text| Some(text).filter(|text| !is_missing_level(text)));
+        let factor = Factor::from_keys(levels, str::to_owned);
+        if !self.table.rows.are_in_file() {
+            return Ok(factor);
+        }
+        let fault = |level: &str, reason: &str| {
+            self.fault(self.cells().position(|text| text == level).unwrap_or(0), reason)
+        };
+        let mut spellings = HashMap::new();
+        for level in factor.levels() {
+            if level.contains(char::REPLACEMENT_CHARACTER) {
+                return Err(fault(level, "which is not UTF-8; save the file as UTF-8"));
+            }
+            // Case is meant in short codes, such as the genotypes AA, Aa and aa.
+            let is_word = level.chars().filter(|letter| letter.is_alphabetic()).count() > 2;
+            let twin = spellings.insert(level.trim_end_matches('.').to_lowercase(), level);
+            if let Some(twin) = twin.filter(|_| is_word) {
+                let reason =
+                    format!("and `{}` elsewhere; spell each level one way", excerpt(level));
+                return Err(fault(twin, &reason));
+            }
+        }
+        Ok(factor)
     }
 
     /// The first number or date sets the kind, so that the error blames the odd cell.

@@ -74,10 +74,10 @@ impl Table {
             .unread()
     }
 
-    pub(super) fn with_source(self, source: Source, lines: Lines) -> Self {
+    pub(super) fn with_source(self, source: Source, lines: Option<Lines>) -> Self {
         Self {
             source: Arc::new(source),
-            rows: Rows { lines: Some(Arc::new(lines)), kept: None },
+            rows: Rows { lines: lines.map(Arc::new), kept: None },
             ..self
         }
     }
@@ -112,15 +112,12 @@ impl Table {
 
     /// A column of categories, from text or numbers.
     ///
-    /// Fails if the name fits no column or several, or on text that the file's encoding garbled.
+    /// Fails if the name fits no column or several, on text that the file's encoding garbled, or
+    /// if the file spells one level two ways, as `north` and `North`.
     pub fn factor(&self, name: &str) -> Result<Factor<'static>> {
         let index = self.find(name)?;
         let mut factor = if let Some(column) = self.text(index) {
-            if let Some(row) = column.cells().position(|text| text.contains('\u{fffd}')) {
-                return Err(column.fault(row, "which is not UTF-8; save the file as UTF-8"));
-            }
-            let levels = column.cells().map(|text| Some(text).filter(|t| !is_missing_level(t)));
-            Factor::from_keys(levels, str::to_owned)
+            column.factor()?
         } else {
             let column = self.numbers(index)?;
             // Adding zero makes one level of 0 and -0.
