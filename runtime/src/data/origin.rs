@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::Error;
+
 /// The lines of a file on which its rows start.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Lines {
     file: Option<String>,
     /// The first row and line of each run of rows on consecutive lines.
@@ -32,6 +34,14 @@ impl Lines {
     fn line(&self, row: usize) -> usize {
         let (first, start) = self.runs[self.runs.partition_point(|&(first, _)| first <= row) - 1];
         start + (row - first)
+    }
+
+    pub(super) fn file(&self) -> &str {
+        self.file.as_deref().unwrap_or("the file")
+    }
+
+    pub(super) fn unreadable(&self, error: &std::io::Error) -> Error {
+        Error::data(format!("cannot read {}: {error}", self.file()))
     }
 
     /// "line 7 of cases.csv".

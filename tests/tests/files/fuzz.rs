@@ -131,6 +131,18 @@ proptest! {
         }
     }
 
+    /// The standard library's parser is the reference.
+    #[test]
+    fn decimals_are_rounded_correctly(texts in vec("-?(0|[1-9][0-9]{0,8})?\\.[0-9]{1,12}", 1..20)) {
+        let file = format!("y\n0.5\n{}", texts.join("\n"));
+        for file in [file.replace('.', ","), file] {
+            let column = Table::from_csv(file).unwrap().column("y").unwrap();
+            for (value, text) in column.values()[1..].iter().zip(&texts) {
+                prop_assert_eq!(value.to_bits(), text.parse::<f64>().unwrap().to_bits());
+            }
+        }
+    }
+
     #[test]
     fn no_damage_causes_a_panic(saved in saved(), at: prop::sample::Index, piece in select(PIECES)) {
         let mut bytes = saved.text().into_bytes();

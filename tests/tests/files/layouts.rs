@@ -121,6 +121,7 @@ fn a_ragged_row_is_an_error() {
 fn a_stray_quote_swallows_no_rows() {
     assert_refused("y,note\n1,a\n2,\"b\n3,c\n4,d\n", "y", &["line 3", "quote"]);
     assert_refused("y,note\n1,\"5 inch\n2,b\n3,\"6 inch\n", "y", &["line 2", "quote"]);
+    assert_refused("y,note\n1,a\n2,\"b\n", "y", &["line 3", "quote"]);
     assert_refused("\"y,note\n1,a\n", "y", &["line 1", "quote"]);
 }
 
@@ -150,14 +151,15 @@ fn a_huge_file_is_refused_unread() {
     assert_eq!(result.unwrap_err().kind(), ErrorKind::Limit);
 }
 
-/// Large enough for several chunks, whose edges fall inside quoted cells that look like rows.
+/// Large enough for several windows and chunks, whose edges fall inside quoted cells that look like rows.
 #[test]
 fn chunks_join_up() {
     let rows = 40_000;
     let mut file = String::from("id,late,note\r\n");
     for row in 0..rows {
         let late = if row == rows - 2 { "oops" } else { "1" };
-        file += &format!("{row},{late},\"a\r\n7,7,b\n8,8,c\n9,9,d\"\r\n");
+        let padding = if row == 9 { 9 << 20 } else { 400 };
+        file += &format!("{row},{late},\"a\r\n7,7,b\n8,8,{}\n9,9,d\"\r\n", "c".repeat(padding));
     }
     let table = Table::from_csv(&file).unwrap();
     assert!(table.column("id").unwrap().values().iter().copied().eq((0..rows).map(f64::from)));

@@ -4,14 +4,14 @@ use rayon::prelude::*;
 
 use super::layout::{Layout, Reading};
 use super::records::{Broken, MAX_COLUMNS, Records, next_line};
+use super::window::Window;
 use crate::data::DecimalMark;
 use crate::data::origin::Lines;
 use crate::data::text::{Texts, is_missing_level, plain_number};
 use crate::{Error, ErrorKind, Result};
 
-/// A chunk and its columns stay in cache, and a wave of them bounds the memory in flight.
-const CHUNK_BYTES: usize = 1 << 18;
-const WAVE_CHUNKS: usize = 64;
+/// A chunk and its columns stay in cache.
+const CHUNK_BYTES: usize = 1 << 17;
 
 /// The cells of one column so far.
 pub(super) enum Store {
@@ -30,7 +30,7 @@ impl Store {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, cell: &str) {
         match self {
             Self::Numbers(values, mark) => match plain_number(cell, *mark) {
@@ -73,7 +73,7 @@ pub(super) struct Fault {
 impl Fault {
     pub(super) fn broken(line: usize, broken: Broken) -> Self {
         let (kind, message) = match broken {
-            Broken::OpenQuote => (
+            Broken::Unfinished | Broken::StrayQuote => (
                 ErrorKind::Data,
                 "opens a quote that is not closed at the end of a cell; close it or remove it"
                     .into(),
@@ -91,8 +91,97 @@ impl Fault {
     }
 }
 
+/// The columns of a file as they grow.
+pub(super) struct Columns<'l> {
+    layout: &'l Layout,
+    readings: Vec<Reading>,
+    pub(super) stores: Vec<Store>,
+    pub(super) rows: usize,
+    pub(super) lines: Lines,
+    lines_passed: usize,
+}
+
+impl<'l> Columns<'l> {
+    /// Reads every row. `window` is at the start of the file.
+    pub(super) fn read(
+        mut window: Window<'_>,
+        layout: &'l Layout,
+        readings: Vec<Reading>,
+        lines: Lines,
+    ) -> Result<Self> {
+        let stores = readings.iter().copied().map(Store::new).collect();
+        let (mut start, lines_passed) = layout.header().next;
+        let mut columns = Self { layout, readings, stores, rows: 0, lines, lines_passed };
+        loop {
+            let used = columns.extend(&window, start)?;
+            if window.is_last {
+                return Ok(columns);
+            }
+            window.slide(used).map_err(|error| columns.lines.unreadable(&error))?;
+            start = 0;
+        }
+    }
+
+    /// Adds the whole records in view from `position` on, and returns where they end.
+    fn extend(&mut self, window: &Window<'_>, mut position: usize) -> Result<usize> {
+        let (text, is_last) = (window.lines(), window.is_last);
+        let (layout, readings) = (self.layout, &self.readings);
+        let read_span = |span| read_chunk(text, is_last, layout, readings, span);
+        let spans = spans(text, position);
+        // Small files never wake the thread pool.
+        let is_parallel = spans.len() > 1;
+        let guesses: Vec<_> = if is_parallel {
+            spans.par_iter().copied().map(read_span).collect()
+        } else {
+            spans.iter().copied().map(read_span).collect()
+        };
+
+        let mut chunks = Vec::with_capacity(spans.len());
+        for ((start, end), guess) in spans.into_iter().zip(guesses) {
+            // A chunk that began inside a quoted cell is read again from the end of that record.
+            let chunk = if start == position { guess } else { read_span((position, end)) };
+            let chunk = chunk.map_err(|fault| fault.into_error(&self.lines, self.lines_passed))?;
+            self.lines.append(&chunk.lines, self.rows, self.lines_passed + 1);
+            self.rows += chunk.rows;
+            self.lines_passed += chunk.line_count;
+            position = chunk.end;
+            chunks.push(chunk.stores);
+            if position < end {
+                break;
+            }
+        }
+
+        let expected_rows = (self.rows as f64 * window.scale()) as usize;
+        let gather = |(column, store): (usize, &mut Store)| {
+            if let Store::Numbers(values, _) = store {
+                values.reserve(expected_rows.saturating_sub(values.len()));
+            }
+            chunks.iter().for_each(|chunk| store.append(&chunk[column]));
+        };
+        if is_parallel {
+            self.stores.par_iter_mut().enumerate().for_each(gather);
+        } else {
+            self.stores.iter_mut().enumerate().for_each(gather);
+        }
+        Ok(position)
+    }
+}
+
+/// Stretches of whole lines.
+fn spans(text: &str, mut start: usize) -> Vec<(usize, usize)> {
+    let mut spans = Vec::new();
+    while start < text.len() {
+        let end = next_line(text, start + CHUNK_BYTES);
+        spans.push((start, end));
+        start = end;
+    }
+    spans
+}
+
+/// Reads the records that start in a span. It stops short at one that runs out of the window.
 fn read_chunk(
     text: &str,
+    is_last: bool,
     layout: &Layout,
     readings: &[Reading],
     (start, end): (usize, usize),
@@ -102,7 +191,10 @@ fn read_chunk(
     let (mut rows, mut lines) = (0, Lines::default());
     while records.position < end {
         let line = records.lines;
-        records.advance().map_err(|broken| Fault::broken(line, broken))?;
+        match records.advance() {
+            Err(Broken::Unfinished) if !is_last => break,
+            result => result.map_err(|broken| Fault::broken(line, broken))?,
+        }
         if records.is_blank() {
             continue;
         }
@@ -118,63 +210,4 @@ fn read_chunk(
         rows += 1;
     }
     Ok(Chunk { stores, rows, lines, line_count: records.lines, end: records.position })
-}
-
-/// The columns and their length. `lines` learns where each row is.
-pub(super) fn read(
-    text: &str,
-    layout: &Layout,
-    readings: &[Reading],
-    lines: &mut Lines,
-) -> Result<(Vec<Store>, usize)> {
-    let mut stores: Vec<Store> = readings.iter().copied().map(Store::new).collect();
-    let (mut position, mut lines_before) = layout.header().next;
-    let mut rows = 0;
-    while position < text.len() {
-        let spans = wave(text, position);
-        let read_span = |span| read_chunk(text, layout, readings, span);
-        // Small files never wake the thread pool.
-        let is_parallel = spans.len() > 1;
-        let guesses: Vec<_> = if is_parallel {
-            spans.par_iter().copied().map(read_span).collect()
-        } else {
-            spans.iter().copied().map(read_span).collect()
-        };
-
-        let mut chunks = Vec::with_capacity(spans.len());
-        for ((start, end), guess) in spans.into_iter().zip(guesses) {
-            // A chunk that began inside a quoted cell is read again from the end of that record.
-            let chunk = if start == position { guess } else { read_span((position, end)) };
-            let chunk = chunk.map_err(|fault| fault.into_error(lines, lines_before))?;
-            lines.append(&chunk.lines, rows, lines_before + 1);
-            (position, rows) = (chunk.end, rows + chunk.rows);
-            lines_before += chunk.line_count;
-            chunks.push(chunk.stores);
-        }
-
-        let expected_rows = (rows as f64 * text.len() as f64 / position as f64) as usize;
-        let gather = |(column, store): (usize, &mut Store)| {
-            if let Store::Numbers(values, _) = store {
-                values.reserve(expected_rows.saturating_sub(values.len()));
-            }
-            chunks.iter().for_each(|chunk| store.append(&chunk[column]));
-        };
-        if is_parallel {
-            stores.par_iter_mut().enumerate().for_each(gather);
-        } else {
-            stores.iter_mut().enumerate().for_each(gather);
-        }
-    }
-    Ok((stores, rows))
-}
-
-/// The next stretches of whole lines.
-fn wave(text: &str, mut start: usize) -> Vec<(usize, usize)> {
-    let mut spans = Vec::new();
-    while start < text.len() && spans.len() < WAVE_CHUNKS {
-        let end = next_line(text, start + CHUNK_BYTES);
-        spans.push((start, end));
-        start = end;
-    }
-    spans
 }

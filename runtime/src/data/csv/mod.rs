@@ -1,6 +1,7 @@
 //! Reading a table from delimited text, as people and spreadsheets save it.
 
 mod records;
+mod window;
 
 mod header;
 
@@ -8,12 +9,13 @@ mod layout;
 
 mod body;
 
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
-use body::{Fault, Store};
+use body::{Columns, Fault, Store};
 use layout::{Layout, Reading};
 use records::Records;
+use window::{Input, Window};
 
 use super::origin::Lines;
 use super::table::{Cells, Source};
@@ -35,73 +37,61 @@ impl Table {
     pub fn read_csv(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.file_name().unwrap_or(path.as_os_str()).to_string_lossy();
-        parse(&read_file(path)?, Some(&name))
+        let lines = Lines::new(Some(name.into_owned()));
+        let unreadable = |error| Error::data(format!("cannot read {}: {error}", path.display()));
+        let mut file = std::fs::File::open(path).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        if metadata.is_file() {
+            return parse(&mut file, metadata.len(), lines);
+        }
+        // A pipe has no size, and cannot be read twice.
+        let mut bytes = Vec::new();
+        file.take((MAX_GIB << 30) + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        parse(&mut Cursor::new(&bytes), bytes.len() as u64, lines)
     }
 
     /// Reads the contents of a file from a string or bytes, as [`read_csv`](Self::read_csv) would.
     pub fn from_csv(contents: impl AsRef<[u8]>) -> Result<Self> {
-        parse(contents.as_ref(), None)
+        let bytes = contents.as_ref();
+        parse(&mut Cursor::new(bytes), bytes.len() as u64, Lines::default())
     }
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |error| Error::data(format!("cannot read {}: {error}", path.display()));
-    let file = std::fs::File::open(path).map_err(unreadable)?;
-    let size = file.metadata().map_err(unreadable)?.len();
-    check_size(size)?;
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size as usize).map_err(|error| unreadable(error.into()))?;
-    // A pipe has no size to check beforehand.
-    file.take((MAX_GIB << 30) + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    Ok(bytes)
-}
-
-fn check_size(bytes: u64) -> Result<()> {
-    if bytes <= MAX_GIB << 30 {
-        return Ok(());
+fn parse(input: &mut dyn Input, size: u64, lines: Lines) -> Result<Table> {
+    if size > MAX_GIB << 30 {
+        let file = lines.file();
+        let message =
+            format!("{file} is past the limit of {MAX_GIB} GiB; keep only the columns in use");
+        return Err(Error::new(ErrorKind::Limit, message));
     }
-    let message =
-        format!("the file is past the limit of {MAX_GIB} GiB; keep only the columns in use");
-    Err(Error::new(ErrorKind::Limit, message))
-}
-
-fn parse(bytes: &[u8], file: Option<&str>) -> Result<Table> {
-    check_size(bytes.len() as u64)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    let subject = file.unwrap_or("the file");
-    // A workbook, an archive or UTF-16 with no mark has a NUL among its first few bytes.
-    if text.bytes().take(12).any(|byte| byte == 0) {
-        return Err(Error::data(format!("{subject} is not text; save it as CSV in UTF-8")));
-    }
-    let mut lines = Lines::new(file.map(str::to_owned));
-    let Some(layout) = Layout::detect(&text) else {
-        let mut records = Records::new(&text, b',', 0);
-        while records.position < text.len() {
-            let line = records.lines;
-            records
-                .advance()
-                .map_err(|broken| Fault::broken(line, broken).into_error(&lines, 0))?;
-        }
-        return Err(Error::data(format!("{subject} is empty; it needs a header and rows")));
-    };
-
+    let unreadable = |error| lines.unreadable(&error);
+    let window = Window::open(input, size).map_err(unreadable)?;
+    let layout = layout(window.lines(), &lines)?;
     let marks = layout.marks();
-    let readings: Vec<_> =
-        marks.iter().enumerate().map(|(j, &mark)| layout.reading(j, mark)).collect();
-    let (mut stores, rows) = body::read(&text, &layout, &readings, &mut lines)?;
+    let readings = marks.iter().enumerate().map(|(j, &mark)| layout.reading(j, mark)).collect();
+    let mut columns = Columns::read(window, &layout, readings, lines.clone())?;
 
     // Columns that stopped being plain numbers after the sample are read again, as text.
     let is_skipped = |store: &Store| matches!(store, Store::Skipped);
-    if stores.iter().any(is_skipped) {
+    if columns.stores.iter().any(is_skipped) {
         let reading = |store| if is_skipped(store) { Reading::Text } else { Reading::Skip };
-        let readings: Vec<_> = stores.iter().map(reading).collect();
-        let (texts, _) = body::read(&text, &layout, &readings, &mut Lines::default())?;
-        for (store, text) in stores.iter_mut().zip(texts).filter(|(store, _)| is_skipped(store)) {
-            *store = text;
+        let readings = columns.stores.iter().map(reading).collect();
+        let window = Window::open(input, size).map_err(unreadable)?;
+        let again = Columns::read(window, &layout, readings, lines.clone())?;
+        if again.rows != columns.rows {
+            return Err(Error::data(format!(
+                "{} changed while it was read; try again",
+                lines.file()
+            )));
+        }
+        for (store, text) in columns.stores.iter_mut().zip(again.stores) {
+            if is_skipped(store) {
+                *store = text;
+            }
         }
     }
 
-    let cells = stores.into_iter().zip(marks).map(|(store, mark)| match store {
+    let cells = columns.stores.into_iter().zip(marks).map(|(store, mark)| match store {
         Store::Numbers(mut values, _) => {
             values.shrink_to_fit();
             Cells::Numbers(values.into(), mark)
@@ -111,7 +101,23 @@ fn parse(bytes: &[u8], file: Option<&str>) -> Result<Table> {
     });
     let usual_mark = if layout.separator == b';' { DecimalMark::Comma } else { DecimalMark::Point };
     let source = Source { usual_mark, note: layout.header_note() };
-    Ok(Table::from_cells(rows, layout.names.into_iter().zip(cells))
-        .with_source(source, Some(lines))
-        .without_totals())
+    let table = Table::from_cells(columns.rows, layout.names.iter().cloned().zip(cells));
+    Ok(table.with_source(source, Some(columns.lines)).without_totals())
+}
+
+/// The layout of a file that starts with `text`, or the reason that it has none.
+fn layout(text: &str, lines: &Lines) -> Result<Layout> {
+    // A workbook, an archive or UTF-16 with no mark has a NUL among its first few bytes.
+    if text.bytes().take(12).any(|byte| byte == 0) {
+        return Err(Error::data(format!("{} is not text; save it as CSV in UTF-8", lines.file())));
+    }
+    if let Some(layout) = Layout::detect(text) {
+        return Ok(layout);
+    }
+    let mut records = Records::new(text, b',', 0);
+    while records.position < text.len() {
+        let line = records.lines;
+        records.advance().map_err(|broken| Fault::broken(line, broken).into_error(lines, 0))?;
+    }
+    Err(Error::data(format!("{} is empty; it needs a header and rows", lines.file())))
 }

@@ -12,7 +12,9 @@ pub(super) const NO_SEPARATOR: u8 = 0xff;
 /// Why a record cannot be split.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Broken {
-    OpenQuote,
+    /// The text ends inside quotes, though the file may go on to close them.
+    Unfinished,
+    StrayQuote,
     TooWide,
 }
 
@@ -68,6 +70,9 @@ impl<'t> Records<'t> {
         let mut output = self.unquoted.take().unwrap_or_default().into_bytes();
         let (mut read, mut written, mut cells) = (0, 0, 0);
         loop {
+            if read == rest.len() && rest.ends_with(['\n', '\r']) {
+                return Err(Broken::Unfinished);
+            }
             output.resize(2 * written + 256, 0);
             self.ends.resize(2 * cells + 32, 0);
             let (result, more_read, more_written, more_cells) = reader.read_record(
@@ -91,7 +96,7 @@ impl<'t> Records<'t> {
 
         if memchr2(b'\n', b'\r', self.raw.as_bytes()).is_some() {
             if !quotes_pair_up(self.raw, separator) {
-                return Err(Broken::OpenQuote);
+                return Err(Broken::StrayQuote);
             }
             self.lines += self.raw.matches(['\n', '\r']).count() - self.raw.matches("\r\n").count();
         }

@@ -94,7 +94,6 @@ fn under(text: &str, mark: DecimalMark) -> Option<f64> {
     size.is_finite().then_some(sign * size)
 }
 
-#[inline]
 fn ungrouped(text: &str, mark: DecimalMark) -> Option<f64> {
     if mark == DecimalMark::Point {
         return text.parse().ok();
@@ -116,14 +115,47 @@ fn ungrouped(text: &str, mark: DecimalMark) -> Option<f64> {
 /// such as `007` or one too long for an `f64`, which may be wanted as the levels of a factor.
 #[inline]
 pub(in crate::data) fn plain_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
-    if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) || (mark.is_none() && text.contains('.'))
-    {
+    if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) {
         return None;
     }
-    let value = ungrouped(text, mark.unwrap_or(DecimalMark::Point))?;
+    short_decimal(text.as_bytes(), mark).or_else(|| long_number(text, mark))
+}
+
+/// `-12.345` with at most 15 digits. They and the power of ten are exact in an `f64`, so one
+/// division rounds correctly (Clinger's fast path).
+#[inline]
+fn short_decimal(text: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
+    const POWERS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    // Signs come at random, so they are kept out of branches.
+    let is_negative = *text.first()? == b'-';
+    let text = &text[usize::from(is_negative)..];
+    if text.len() >= POWERS.len() || !text.last()?.is_ascii_digit() {
+        return None;
+    }
+    let (mut digits, mut places) = (0i64, 0);
+    for (index, &byte) in text.iter().enumerate() {
+        if byte.is_ascii_digit() {
+            digits = 10 * digits + i64::from(byte - b'0');
+        } else if places == 0 && char::from(byte) == mark?.symbols().0 {
+            places = text.len() - index - 1;
+        } else {
+            return None;
+        }
+    }
+    let size = digits as f64 / POWERS[places];
+    Some(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63))
+}
+
+fn long_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
+    if mark.is_none() && text.contains('.') {
+        return None;
+    }
+    let mark = mark.unwrap_or(DecimalMark::Point);
+    let value = ungrouped(text, mark)?;
     if value.abs() < LAST_EXACT {
         return Some(value);
     }
     let is_code = text.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit());
-    under(text, mark.unwrap_or(DecimalMark::Point)).filter(|_| !is_code)
+    under(text, mark).filter(|_| !is_code)
 }
