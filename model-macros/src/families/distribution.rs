@@ -164,18 +164,17 @@ impl Distribution {
 
     /// 1 where the probability of an exact `x` is a density.
     pub(super) fn is_density(&self, x: Node) -> Node {
-        let continuous = Node::from(f64::from(self.measure() == Measure::Continuous));
-        self.family
-            .atoms()
-            .into_iter()
-            .fold(continuous, |all, atom| all.and(x.equal(atom).negated()))
+        match self.measure() {
+            Measure::Continuous => combinators::has_mass(self, x).negated(),
+            Measure::Discrete => 0.0.into(),
+        }
     }
 
     /// The bounds that a row known to lie from `least` to `greatest` puts on ends of the support.
     pub(super) fn edges(&self, least: Node, greatest: Node) -> Vec<Edge> {
-        let support = self.family.support();
-        [(support.lo, Side::Upper, greatest), (support.hi, Side::Lower, least)]
+        combinators::ends(self)
             .into_iter()
+            .map(|(end, side)| (end, side, if side == Side::Upper { greatest } else { least }))
             .filter(|(_, _, bound)| bound.is_data())
             .filter_map(|(end, side, bound)| {
                 Some(Edge { parameter: end.as_parameter()?, side, bound })

@@ -2,6 +2,7 @@
 
 use wilks_plan::Measure;
 
+use super::combinators::Composite;
 use super::{Check, Distribution, Information, Requirement, Support};
 use crate::graph::Node;
 
@@ -53,6 +54,16 @@ pub trait Family {
         None
     }
 
+    /// ln E[X − mean; X > x], if it needs no tail. Delays then use it instead of the last.
+    fn ln_excess_over_mean(&self, _x: Node) -> Option<Node> {
+        None
+    }
+
+    /// A value inside the support at which the density has a corner.
+    fn corner(&self) -> Option<Node> {
+        None
+    }
+
     /// The values of a continuous distribution that have a probability of their own.
     fn atoms(&self) -> Vec<Node> {
         Vec::new()
@@ -80,6 +91,11 @@ pub trait Family {
 
     fn structure(&self) -> Structure {
         Structure::Simple
+    }
+
+    /// Its parts, if it is a mixture or a truncation.
+    fn composite(&self) -> Option<&Composite> {
+        None
     }
 }
 

@@ -83,7 +83,7 @@ impl Differentiator {
             }
             // The shares p and q have slopes ±pq (da − db).
             Op::Call(Function::LogAddExp, share @ 1..) => {
-                let [p, q] = [1, 2].map(|at| Node::intern(Op::Call(Function::LogAddExp, at), &x));
+                let [p, q] = x[0].shares_with(x[1]);
                 let slope = self.product(p * q, self.sum(d[0], -d[1]));
                 if share == 1 { slope } else { -slope }
             }

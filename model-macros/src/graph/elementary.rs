@@ -134,6 +134,11 @@ impl Node {
         }
     }
 
+    /// The shares of eᵃ and of eᵇ in their sum.
+    pub fn shares_with(self, other: Node) -> [Node; 2] {
+        [1, 2].map(|at| Node::intern(Op::Call(Function::LogAddExp, at), &[self, other]))
+    }
+
     /// ln(1 + eˣ).
     pub fn softplus(self) -> Node {
         self.log_add_exp(0.0.into())

@@ -4,25 +4,46 @@ use std::collections::HashSet;
 
 use wilks_plan::RoutineKind;
 
-use super::{Node, Op, Rows, reachable, rewrite};
+use super::{Kink, Node, Op, Rows, reachable, rewrite};
 
-/// The routine on `body`, whose parts that do not depend on x become its further arguments.
-fn close(kind: RoutineKind, controls: &[Node], body: impl FnOnce(Node) -> Node) -> Node {
-    let x = Node::variable(None);
-    let body = body(x);
-    let mut inner = HashSet::from([x]);
-    for node in reachable(&[body], |node| !node.uses_variables()) {
-        if node.arguments().iter().any(|argument| inner.contains(argument)) {
+/// Whether derivatives are taken in it, and not through it.
+fn is_input(node: Node) -> bool {
+    node.arguments().is_empty()
+        || matches!(node.op(), Op::Predictor(_) | Op::State(..) | Op::Reduce(..) | Op::Fold(..))
+}
+
+/// What `body` takes from outside: its greatest parts that are not, and hold nothing, `inner`.
+fn captured_by(body: Node, is_inner: impl Fn(Node) -> bool) -> Vec<Node> {
+    let mut inner = HashSet::new();
+    for node in reachable(&[body], |node| node.is_data() || is_input(node)) {
+        let holds_inner = node.arguments().iter().any(|argument| inner.contains(argument));
+        if is_inner(node) || holds_inner && !is_input(node) {
             inner.insert(node);
         }
     }
     let mut captured = reachable(&[body], |node| !inner.contains(&node));
     captured.retain(|node| !inner.contains(node) && node.as_number().is_none());
+    captured
+}
+
+/// The routine on `body`, whose parts that do not depend on x become its further arguments. If
+/// the body has fewer inputs than such parts, it takes the inputs, so as to have fewer derivatives.
+fn close(kind: RoutineKind, controls: &[Node], body: impl FnOnce(Node) -> Node) -> Node {
+    let x = Node::variable(None);
+    let is_own_kink = |node: Node| match node.op() {
+        Op::Smoothing(Kink(corner)) => corner.contains(|part| part == x),
+        _ => false,
+    };
+    let body = rewrite(&[body(x)], |node| is_own_kink(node).then(|| 0.0.into()))[0];
 
     let is_root = matches!(kind, RoutineKind::Root | RoutineKind::IntegerRoot);
     let has_slope = |node: &Node| !is_root && (node.uses_continuous() || node.uses_variables());
+    let count = |captured: &[Node]| captured.iter().filter(|node| has_slope(node)).count();
+    let parts = captured_by(body, |node| node == x);
+    let inputs = captured_by(body, |node| node == x || has_slope(&node) && !is_input(node));
+    let mut captured = if count(&inputs) < count(&parts) { inputs } else { parts };
     captured.sort_by_key(|node| !has_slope(node));
-    let variables = captured.iter().filter(|node| has_slope(node)).count();
+    let variables = count(&captured);
 
     let points = Some(Rows::single());
     let body = rewrite(&[body], |node| {

@@ -1,65 +1,31 @@
 //! Distributions and responses built on any family.
+//!
+//! A mixture or a truncation is a [`Composite`], which hands each question down to its plain
+//! families. So intervals, delays and moments are written for a plain family on a [`Range`] alone.
 
-use super::{Check, Contribution, Distribution, Family, Requirement, Support, Window};
-use crate::graph::Node;
+mod range;
+mod weighted;
 
-pub fn truncated(_inner: &Distribution, _window: Window) -> Distribution {
-    todo!()
-}
+mod interval;
+mod point;
 
-pub fn mixture(_arms: Vec<(Option<Node>, Distribution)>) -> Distribution {
-    todo!()
-}
+mod composite;
+mod mixture;
+mod truncated;
 
-/// The caller adds the requirements on arguments, and the limits.
-pub fn censored(_of: &Distribution, _window: Window, _subject: &str) -> (Contribution, Vec<Check>) {
-    todo!()
-}
+mod censored;
+mod convolution;
+mod delay;
+mod moments;
+mod quantile;
 
-/// The caller adds the requirements on arguments, and the limits.
-pub fn delay(
-    _of: &Distribution,
-    _onset: Window,
-    _exposure: Window,
-    _subject: &str,
-) -> (Contribution, Vec<Check>) {
-    todo!()
-}
+pub use censored::censored;
+pub use composite::{Composite, ends, has_mass};
+pub use delay::delay;
+pub use mixture::mixture;
+pub use moments::{mean, sd};
+pub use point::Point;
+pub use quantile::quantile;
+pub use truncated::truncated;
 
-/// The quantile for 0 < p < 1, by root finding.
-pub fn quantile(_of: &Distribution, _p: Node) -> Node {
-    f64::NAN.into()
-}
-
-pub fn mean(_of: &Distribution) -> Node {
-    todo!()
-}
-
-pub fn sd(_of: &Distribution) -> Node {
-    todo!()
-}
-
-pub struct Point {
-    pub value: Node,
-}
-
-impl Family for Point {
-    fn support(&self) -> Support {
-        todo!()
-    }
-    fn requirements(&self) -> Vec<Requirement> {
-        todo!()
-    }
-    fn ln_density(&self, _x: Node) -> Node {
-        todo!()
-    }
-    fn ln_tail(&self, _x: Node, _upper: Node) -> Node {
-        todo!()
-    }
-    fn centre(&self) -> Node {
-        todo!()
-    }
-    fn spread(&self) -> Node {
-        todo!()
-    }
-}
+const IMPOSSIBLE: f64 = f64::NEG_INFINITY;

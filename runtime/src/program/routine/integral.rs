@@ -16,6 +16,9 @@ const MAX_NOISE: f64 = 1e-6;
 /// An integral that needs more panels than this gives NaN. It allows for x^−0.9 at an end.
 const MAX_PANELS: usize = 400;
 
+/// The width, of a panel's 2, over which a misfit at its end is taken to hold.
+const END_SHARE: f64 = 0.1;
+
 const NODES: usize = 21;
 
 /// The nodes on [0, 1] of the 21-point Kronrod rule, each with its weight there and in the 10-point
@@ -64,8 +67,8 @@ struct Panel {
 }
 
 impl Panel {
-    /// The error is the gap between the two rules, or what may hide between an end and the
-    /// nearest node: a kink or a peak there makes the end's value differ from the interpolant's.
+    /// The error is the gap between the two rules, or the interpolant's misfit at an end. That sees
+    /// a peak beyond the last node, and a kink on which the rules happen to agree.
     fn new(body: Body, terms: Terms, lo: f64, hi: f64) -> Option<Self> {
         let (rule, half) = (&*RULE, 0.5 * hi - 0.5 * lo);
         let mut points = [hi; NODES + 3];
@@ -86,8 +89,7 @@ impl Panel {
                 ln_value if ln_value > 10.0 => ln_value,
                 ln_value => (ln_value.exp() - apply(&rule.ends[end])).abs().ln(),
             };
-            let ln_margin = (1.0 + rule.nodes[0]).ln();
-            let ln_error = gap.ln().max(ln_margin + ln_hidden(0).max(ln_hidden(1)));
+            let ln_error = gap.ln().max(END_SHARE.ln() + ln_hidden(0).max(ln_hidden(1)));
             let term = |k, position| at(outputs[position], k);
             let ln_scale = ln_greatest + half.ln();
             let results = terms.weigh(ln_scale, &weights, term);

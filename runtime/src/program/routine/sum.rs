@@ -101,7 +101,8 @@ pub(super) fn ln_sum(body: Body, terms: Terms, lo: f64, hi: f64) -> Option<Resul
         }
         let count = (last - next + 1.0).min(length as f64) as usize;
         let points = &mut points[..count.next_multiple_of(MAX_WIDTH)];
-        points.iter_mut().enumerate().for_each(|(k, x)| *x = last.min(next + k as f64));
+        points[..count].iter_mut().enumerate().for_each(|(k, x)| *x = next + k as f64);
+        points[count..].fill(f64::NAN);
         let mut ln_rest = f64::NAN;
         body(points, &mut |outputs| {
             let part = terms.add(count, |k, position| at(outputs[position], k));
