@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use wilks_plan::{Measure, Side};
 
+use super::discrete::Categorical;
 use super::{Check, Contribution, Edge, Family, Response, Window, combinators};
 use crate::graph::{Node, Op};
 
@@ -21,11 +22,8 @@ pub struct Distribution {
 impl Distribution {
     /// The values 0, 1, .. with these weights, where `None` is the remaining weight.
     pub fn categorical(weights: Vec<Option<Node>>) -> Self {
-        let point = |(value, weight)| {
-            let value = Node::from(value as f64);
-            (weight, Self::new("Point", combinators::Point { value }, vec![value]))
-        };
-        Self::mixture(weights.into_iter().enumerate().map(point).collect())
+        let arguments = weights.iter().flatten().copied().collect();
+        Self::new("Categorical", Categorical::new(weights), arguments)
     }
 
     /// A mixture of arms with these weights, where `None` is the remaining weight.

@@ -3,7 +3,7 @@
 use wilks_plan::Measure;
 
 use super::combinators::Composite;
-use super::{Check, Distribution, Information, Requirement, Support};
+use super::{Check, Distribution, Information, Requirement, Sample, Support};
 use crate::graph::Node;
 
 /// A distribution's formulas. Each may assume that the requirements are met and that `x` is in the
@@ -89,6 +89,19 @@ pub trait Family {
         None
     }
 
+    /// When the log-likelihood has no second optimum, if that is known.
+    fn concavity(&self) -> Option<Concavity> {
+        None
+    }
+
+    /// Whether the log-density is concave in x, so that as a prior it adds no optimum.
+    fn is_log_concave(&self) -> bool {
+        false
+    }
+
+    /// Gives the arguments their starting values. Those built from others go by their structure.
+    fn start(&self, _sample: &mut dyn Sample) {}
+
     fn structure(&self) -> Structure {
         Structure::Simple
     }
@@ -97,6 +110,14 @@ pub trait Family {
     fn composite(&self) -> Option<&Composite> {
         None
     }
+}
+
+/// The forms of its arguments for which a family's log-likelihood has no second optimum.
+pub struct Concavity {
+    /// One of these must be linear in the parameters, or a scalar that rises or falls with one.
+    pub links: Vec<Node>,
+    /// This must be data, or a scalar that rises or falls with a parameter of its own.
+    pub dispersion: Option<Node>,
 }
 
 /// How a distribution is built from others.

@@ -6,10 +6,15 @@
 mod contribution;
 mod domain;
 mod family;
+mod formulas;
+mod sample;
 
 mod distribution;
 
+mod bounded;
 mod combinators;
+mod discrete;
+mod positive;
 mod real;
 
 mod table;
@@ -17,5 +22,6 @@ mod table;
 pub use contribution::*;
 pub use distribution::Distribution;
 pub use domain::{Requirement, Support};
-pub use family::{Family, Structure};
+pub use family::{Concavity, Family, Structure};
+pub use sample::{Sample, Summary};
 pub use table::{Entry, lookup, names};

@@ -1,6 +1,6 @@
 //! The families by name.
 
-use super::{Distribution, combinators, real};
+use super::{Distribution, bounded, combinators, discrete, positive, real};
 use crate::graph::Node;
 
 /// A family that is written `Name(a, b)`.
@@ -33,6 +33,29 @@ macro_rules! table {
 
 const TABLE: &[Entry] = table! {
     real::Normal(mu, sigma);
+    real::StudentT(nu, mu, sigma);
+    real::Cauchy(mu, scale);
+    real::Logistic(mu, scale);
+    real::Laplace(mu, scale);
+    real::Gumbel(mu, scale);
+    real::Gev(mu, sigma, xi);
+    positive::Exponential(rate);
+    positive::Gamma(shape, rate);
+    positive::InverseGamma(shape, scale);
+    positive::LogNormal(mu, sigma);
+    positive::Weibull(shape, scale);
+    positive::LogLogistic(shape, scale);
+    positive::GeneralizedPareto(sigma, xi);
+    positive::Gompertz(shape, rate);
+    positive::InverseGaussian(mean, shape);
+    bounded::Beta(a, b);
+    bounded::Uniform(lo, hi);
+    discrete::Bernoulli(p);
+    discrete::Binomial(n, p);
+    discrete::BetaBinomial(n, a, b);
+    discrete::Poisson(rate);
+    discrete::NegativeBinomial(mean, phi);
+    discrete::Geometric(p);
     combinators::Point(value);
 };
 

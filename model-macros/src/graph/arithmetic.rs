@@ -215,6 +215,22 @@ impl Node {
         build(Equal, &commuted(self, other.into()))
     }
 
+    /// The greater of two values, where the corner is of no concern to the solver.
+    pub fn at_least(self, least: impl Into<Node>) -> Node {
+        let least = least.into();
+        self.less(least).select(least, self)
+    }
+
+    /// The lesser of two values, likewise.
+    pub fn at_most(self, most: impl Into<Node>) -> Node {
+        let most = most.into();
+        self.greater(most).select(most, self)
+    }
+
+    pub fn clamped(self, least: impl Into<Node>, most: impl Into<Node>) -> Node {
+        self.at_least(least).at_most(most)
+    }
+
     /// 1 unless it is NaN.
     pub fn is_present(self) -> Node {
         self.equal(self)

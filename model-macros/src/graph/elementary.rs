@@ -73,7 +73,25 @@ impl Node {
 
     /// Whether its form shows that it lies between 0 and 1.
     pub fn is_probability(self) -> bool {
-        self.as_logistic().is_some() || self.as_number().is_some_and(|p| (0.0..=1.0).contains(&p))
+        let exponent = match self.as_arithmetic(Negate) {
+            Some([negative]) => negative.as_call(Function::ExpM1),
+            None => self.as_call(Function::Exp),
+        };
+        self.as_logistic().is_some()
+            || self.as_number().is_some_and(|p| (0.0..=1.0).contains(&p))
+            || exponent.is_some_and(|[x]| x.is_log_probability())
+    }
+
+    fn is_log_probability(self) -> bool {
+        use Function::*;
+        match self.op() {
+            Op::Call(LnNormalCdf | LnStudentCdf | LnGammaTail | LnBetaTail | Ln1mExp, 0) => true,
+            Op::Arithmetic(Negate) => {
+                let size = self.arguments()[0];
+                size.is_positive() || size.as_softplus().is_some()
+            }
+            _ => false,
+        }
     }
 
     pub fn ln_1p(self) -> Node {

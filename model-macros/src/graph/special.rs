@@ -111,4 +111,25 @@ impl Node {
     pub fn ln_normal_cdf(self) -> Node {
         Node::call(Function::LnNormalCdf, &[self])
     }
+
+    pub fn ln_student_cdf(self, t: Node) -> Node {
+        Node::call(Function::LnStudentCdf, &[self, t])
+    }
+
+    pub fn ln_gamma_tail(self, x: Node, upper: Node) -> Node {
+        Node::call(Function::LnGammaTail, &[self, x, upper])
+    }
+
+    pub fn ln_beta_tail(self, b: Node, x: Node, upper: Node) -> Node {
+        Node::call(Function::LnBetaTail, &[self, b, x, 1.0 - x, upper])
+    }
+
+    pub fn ln_negative_binomial_tail(self, phi: Node, y: Node, upper: Node) -> Node {
+        Node::call(Function::LnNegativeBinomialTail, &[self, phi, y, upper])
+    }
+
+    /// f″(x) for a primitive of one argument. It cannot itself be differentiated.
+    pub fn second_derivative(function: Function, x: Node) -> Node {
+        Node::intern(Op::Call(function, function.partials().second(0, 0)), &[x])
+    }
 }

@@ -1,8 +1,8 @@
 //! The normal distribution.
 
-use std::f64::consts::TAU;
-
-use crate::families::{Family, Information, Requirement, Support};
+use crate::families::formulas::{LN_ROOT_TAU, log_information};
+use crate::families::sample::match_moments;
+use crate::families::{Concavity, Family, Information, Requirement, Sample, Support};
 use crate::graph::{Divergence, Node};
 
 /// f(x) = exp(−(x − μ)² / 2σ²) / (σ √2π).
@@ -23,7 +23,7 @@ impl Family for Normal {
     fn ln_density(&self, x: Node) -> Node {
         let Self { mu, sigma } = *self;
         -0.5 * sigma.recip().square() * Divergence::SQUARED.between(x, mu)
-            - (sigma.ln() + 0.5 * TAU.ln())
+            - (sigma.ln() + LN_ROOT_TAU)
     }
 
     fn ln_tail(&self, x: Node, upper: Node) -> Node {
@@ -53,11 +53,23 @@ impl Family for Normal {
 
     fn information(&self) -> Option<Vec<Information>> {
         let Self { mu, sigma } = *self;
-        let precision = sigma.recip().square();
-        Some(vec![Information::of(mu, precision), Information::of(sigma, 2.0 * precision)])
+        Some(vec![Information::of(mu, sigma.recip().square()), log_information(sigma, 2.0.into())])
     }
 
     fn normal(&self) -> Option<[Node; 2]> {
         Some([self.mu, self.sigma])
+    }
+
+    fn concavity(&self) -> Option<Concavity> {
+        Some(Concavity { links: vec![self.mu], dispersion: Some(self.sigma) })
+    }
+
+    fn is_log_concave(&self) -> bool {
+        true
+    }
+
+    fn start(&self, sample: &mut dyn Sample) {
+        let x = sample.value();
+        match_moments(sample, x, [self.mu, self.sigma], [0.0, 1.0]);
     }
 }

@@ -1,0 +1,7 @@
+//! Families on an interval.
+
+mod beta;
+mod uniform;
+
+pub use beta::Beta;
+pub use uniform::Uniform;
