@@ -73,6 +73,9 @@ fn an_ambiguous_date_is_an_error_until_an_order_is_chosen() {
         assert_eq!(ordered(DateOrder::MonthFirst, "a"), all([MARCH_4_2020]));
         assert_eq!(ordered(DateOrder::DayFirst, "b"), all([JANUARY_31_2020]));
     }
+    assert_refused("a,version\n03/04/2020,13.1.20\n03/04/2020,beta\n", "a", &["ambiguous"]);
+    let slashed = Table::from_csv("a\n20/03/04\n").unwrap().with_date_order(DateOrder::YearFirst);
+    assert_eq!(values(&slashed, "a"), all([MARCH_4_2020]));
     let short = Table::from_csv("a\n20-03-04\n").unwrap();
     assert_error(short.column("a"), &["ambiguous"]);
     assert_eq!(values(&short.with_date_order(DateOrder::YearFirst), "a"), all([MARCH_4_2020]));

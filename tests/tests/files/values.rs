@@ -45,6 +45,7 @@ fn floats_are_never_copied() {
     let address = y.as_ptr();
     assert_eq!(y.wilks_column().values().as_ptr(), address);
     assert_eq!(IntoColumn::into_column(&y[..2]).values().as_ptr(), address);
+    assert_eq!(IntoColumn::into_column(&y.as_slice()).values().as_ptr(), address);
     let y = DVector::from_vec(y);
     assert_eq!(y.wilks_column().values().as_ptr(), address);
     assert_eq!(IntoColumn::into_column(y.rows(0, 2)).values().as_ptr(), address);

@@ -146,3 +146,31 @@ impl<'a> IntoFactor<'a> for Column<'_> {
         cell::factor(self.values(), self.origin.clone())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use ::nalgebra::DMatrix;
+
+    use super::*;
+
+    #[test]
+    fn every_layout_gives_the_same_columns() {
+        let cell = |i: usize, j: usize| (1000 * j + i) as f64;
+        let rows: Vec<[f64; 3]> = (0..300).map(|i| [0, 1, 2].map(|j| cell(i, j))).collect();
+        let dense = DMatrix::from_fn(300, 3, cell);
+        for matrix in [rows.wilks_matrix(), dense.wilks_matrix(), dense.clone().into_matrix()] {
+            let matrix = matrix.unwrap();
+            let values = matrix.columns().iter().flat_map(|column| column.shared().iter());
+            assert!(values.eq(dense.iter()));
+        }
+        let borrowed = dense.wilks_matrix().unwrap();
+        assert_eq!(borrowed.columns()[0].values().as_ptr(), dense.as_ptr());
+    }
+
+    #[test]
+    fn codes_follow_the_sorted_levels() {
+        let factor = [Some(10), None, Some(2), Some(10)].into_factor().unwrap();
+        assert_eq!(factor.codes(), [1, Factor::MISSING, 0, 1]);
+        assert_eq!((factor.header(), factor.locate(1).as_str()), (None, "row 2"));
+    }
+}

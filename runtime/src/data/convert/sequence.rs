@@ -97,6 +97,25 @@ owned!([T; N], N);
 owned!(Vec<T>);
 owned!(Box<[T]>);
 
+// `&y` where `y` is already a slice.
+impl<'a, T: Number> IntoColumn<'a> for &&'a [T] {
+    fn into_column(self) -> Column<'a> {
+        T::borrowed(self)
+    }
+}
+
+impl<'a, T: Row> IntoMatrix<'a> for &&[T] {
+    fn into_matrix(self) -> Result<Matrix<'a>> {
+        transpose(self)
+    }
+}
+
+impl<'a, T: Level> IntoFactor<'a> for &&[T] {
+    fn into_factor(self) -> Result<Factor<'a>> {
+        cell::factor(*self, Origin::default())
+    }
+}
+
 macro_rules! ranges {
     ($($range:ident),*) => {$(
         impl<T: Number> BorrowColumn for $range<T> where Self: Iterator<Item = T> {

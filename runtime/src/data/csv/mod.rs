@@ -121,3 +121,19 @@ fn layout(text: &str, lines: &Lines) -> Result<Layout> {
     }
     Err(Error::data(format!("{} is empty; it needs a header and rows", lines.file())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_remember_their_header_lines_and_kind() -> Result<()> {
+        let file = "Onset,Seen,Site\nNA,NA,a\n\n2020-01-31 00:00,2020-01-31 09:00,b\n";
+        let table = Table::from_csv(file)?.drop_missing(["onset"])?;
+        let (onset, site) = (table.column("onset")?, table.factor("site")?);
+        assert_eq!([onset.header(), site.header()], [Some("Onset"), Some("Site")]);
+        assert_eq!([onset.locate(0), site.locate(0)], ["row 2 (line 4)"; 2]);
+        assert!(onset.is_date() && !table.column("seen")?.is_date());
+        Ok(())
+    }
+}

@@ -13,16 +13,28 @@ pub(in crate::data) enum Cells {
     Text(Texts),
 }
 
+/// What the dates in a column show of their order.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Dates {
+    /// The orders that every date may be meant in.
+    pub(super) likely: Orders,
+    /// The orders that make every one a date.
+    pub(super) possible: Orders,
+    pub(super) need_no_order: bool,
+    /// Whether the column holds nothing else.
+    pub(super) fill_column: bool,
+}
+
 #[derive(Debug)]
 pub(super) struct Field {
     pub(super) cells: Cells,
     mark: OnceLock<Option<DecimalMark>>,
-    orders: OnceLock<Orders>,
+    dates: OnceLock<Dates>,
 }
 
 impl Field {
     pub(super) fn new(cells: Cells) -> Arc<Self> {
-        Arc::new(Self { cells, mark: OnceLock::new(), orders: OnceLock::new() })
+        Arc::new(Self { cells, mark: OnceLock::new(), dates: OnceLock::new() })
     }
 
     pub(super) fn texts(&self) -> Option<&Texts> {
@@ -46,11 +58,19 @@ impl Field {
         })
     }
 
-    /// The orders that fit every date in it.
-    pub(super) fn orders(&self) -> Orders {
-        *self.orders.get_or_init(|| {
-            let dates = self.values().filter_map(DateText::parse);
-            dates.fold(Orders::ALL, |orders, date| orders.and(date.orders()))
+    pub(super) fn dates(&self) -> Dates {
+        *self.dates.get_or_init(|| {
+            let (likely, possible) = (Orders::ALL, Orders::ALL);
+            let mut dates = Dates { likely, possible, need_no_order: true, fill_column: true };
+            for date in self.values().map(DateText::parse) {
+                dates.fill_column &= date.is_some();
+                if let Some(date) = date {
+                    dates.likely = dates.likely.and(date.orders());
+                    dates.possible = dates.possible.and(date.possible_orders());
+                    dates.need_no_order &= date.needs_no_order();
+                }
+            }
+            dates
         })
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::Table;
 use crate::data::text::{
-    DateText, DecimalMark, Numeral, Orders, Texts, excerpt, is_missing_level, is_missing_value,
-    is_value, truth,
+    DateOrder, DateText, DecimalMark, Numeral, Orders, Texts, excerpt, is_missing_level,
+    is_missing_value, is_value, truth,
 };
 use crate::data::{Column, Factor};
 use crate::{Error, Result};
@@ -153,11 +153,19 @@ impl<'t> TextColumn<'t> {
 
     /// The orders left open by the user's choice, else this column, else the other columns.
     fn orders(&self) -> Result<Orders> {
-        let own = self.table.fields[self.index].orders();
-        if let Some(order) = self.table.date_order {
-            // A column that proves another order is not overruled by a choice made for its neighbour.
-            let is_proven = own.iter().count() == 1;
-            return Ok(if is_proven { own } else { Orders::only(order) });
+        let dates = self.table.fields[self.index].dates();
+        if dates.need_no_order {
+            return Ok(Orders::only(DateOrder::YearFirst));
+        }
+        let own = dates.likely;
+        let is_proven = own.iter().count() == 1;
+        if let Some(chosen) = self.table.date_order.map(Orders::only) {
+            // A choice that cannot be meant for this column was made for its neighbour.
+            return Ok(if is_proven && dates.possible.and(chosen).is_empty() {
+                own
+            } else {
+                chosen
+            });
         }
         if own.is_empty() {
             let mut orders = Orders::ALL;
@@ -171,10 +179,11 @@ impl<'t> TextColumn<'t> {
             }
             return Ok(orders);
         }
-        if own.iter().count() == 1 || self.cells().all(DateText::needs_no_order) {
+        if is_proven {
             return Ok(own);
         }
-        let shared = self.table.fields.iter().fold(own, |orders, field| orders.and(field.orders()));
+        let columns = self.table.fields.iter().map(|field| field.dates()).filter(|d| d.fill_column);
+        let shared = columns.fold(own, |orders, dates| orders.and(dates.likely));
         Ok(if shared.is_empty() { own } else { shared })
     }
 }

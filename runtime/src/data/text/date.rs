@@ -54,48 +54,45 @@ pub(in crate::data) struct DateText {
 
 impl DateText {
     pub(in crate::data) fn parse(text: &str) -> Option<Self> {
-        let (text, (seconds, offset)) = match text.find(':') {
+        let (text, (seconds, offset)) = match text.bytes().position(|byte| byte == b':') {
             Some(colon) => {
                 let date = text[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
                 (date.strip_suffix(['T', 't', ' '])?, clock(&text[date.len()..])?)
             }
             None => (text, (0.0, None)),
         };
-        let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
-        let [a, b, c] =
-            match [parts.next()?, parts.next().unwrap_or(""), parts.next().unwrap_or("")] {
-                // Stata and SAS write 15jan2020.
-                [whole, "", ""] => [whole.get(..2)?, whole.get(2..5)?, whole.get(5..)?],
-                _ if parts.next().is_some() => return None,
-                three => three,
-            };
+        let [a, b, c] = three_parts(text)?;
         let by_name = |y, m, d| date(y, month(m)?, d);
         let by_number = |y, m, d| date(y, two_digits(m)?, d);
-        let named = by_name(c, b, a).or_else(|| by_name(c, a, b));
-        let (dates, expects_year_first) = if a.len() == 4 && named.is_none() {
-            ([by_number(a, b, c).or_else(|| by_name(a, b, c)); 3], true)
-        } else if named.is_some() {
-            ([named; 3], true)
-        } else if text.contains(['-', '/', '.']) {
-            ([by_number(c, b, a), by_number(c, a, b), by_number(a, b, c)], text.contains('-'))
-        } else {
-            return None;
-        };
+        let (dates, expects_year_first) =
+            if let Some(named) = by_name(c, b, a).or_else(|| by_name(c, a, b)) {
+                ([Some(named); 3], true)
+            } else if a.len() == 4 {
+                ([by_number(a, b, c).or_else(|| by_name(a, b, c)); 3], true)
+            } else if text.contains(['-', '/', '.']) {
+                ([by_number(c, b, a), by_number(c, a, b), by_number(a, b, c)], text.contains('-'))
+            } else {
+                return None;
+            };
         let is_date = dates.iter().any(Option::is_some);
         is_date.then_some(Self { dates, expects_year_first, seconds, offset })
     }
 
-    /// Whether a cell reads alike in every order, as ISO dates do.
-    pub(in crate::data) fn needs_no_order(text: &str) -> bool {
-        Self::parse(text).is_none_or(|Self { dates: [a, b, c], .. }| a == b && b == c)
+    /// Whether it reads alike in every order, as an ISO date does.
+    pub(in crate::data) fn needs_no_order(&self) -> bool {
+        self.dates.iter().all(|&date| date == self.dates[0])
     }
 
-    /// The orders that it may be meant in.
+    /// The orders that make it a date.
+    pub(in crate::data) fn possible_orders(&self) -> Orders {
+        Orders((0..3).map(|order| u8::from(self.dates[order].is_some()) << order).sum())
+    }
+
+    /// The orders that it may be meant in, when the user has not said.
     pub(in crate::data) fn orders(&self) -> Orders {
-        let is_likely = |order| order != DateOrder::YearFirst || self.expects_year_first;
-        let possible =
-            Orders::ALL.iter().filter(|&o| self.dates[o as usize].is_some() && is_likely(o));
-        Orders(possible.map(|order| Orders::only(order).0).sum())
+        let unexpected =
+            if self.expects_year_first { 0 } else { Orders::only(DateOrder::YearFirst).0 };
+        Orders(self.possible_orders().0 & !unexpected)
     }
 
     /// Days since 1970-01-01 00:00 UTC, if it is a date in that order.
@@ -106,8 +103,26 @@ impl DateText {
     }
 }
 
+fn three_parts(text: &str) -> Option<[&str; 3]> {
+    if let [b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() {
+        return Some([&text[..4], &text[5..7], &text[8..]]);
+    }
+    let mut parts = text.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty());
+    match std::array::from_fn(|_| parts.next()) {
+        [Some(a), Some(b), Some(c), None] => Some([a, b, c]),
+        // Stata and SAS write 15jan2020.
+        [Some(whole), None, ..] if whole.as_bytes().get(2)?.is_ascii_alphabetic() => {
+            Some([whole.get(..2)?, whole.get(2..5)?, whole.get(5..)?])
+        }
+        _ => None,
+    }
+}
+
+/// The value of one to four digits.
 fn digits(text: &str) -> Option<i16> {
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok())?
+    let push =
+        |number, byte: u8| byte.is_ascii_digit().then(|| 10 * number + i16::from(byte - b'0'));
+    (1..=4).contains(&text.len()).then(|| text.bytes().try_fold(0, push))?
 }
 
 fn two_digits(text: &str) -> Option<i8> {
@@ -121,8 +136,10 @@ fn date(year: &str, month: i8, day: &str) -> Option<Date> {
         (2, year) => 1900 + year,
         _ => return None,
     };
-    let ordinal = ["st", "nd", "rd", "th"].iter().find_map(|suffix| day.strip_suffix(suffix));
-    Date::new(year, month, two_digits(ordinal.unwrap_or(day))?).ok()
+    let ordinal = || ["st", "nd", "rd", "th"].iter().find_map(|suffix| day.strip_suffix(suffix));
+    let day = two_digits(day).or_else(|| two_digits(ordinal()?))?;
+    // Most cells are tried in a wrong order too, and jiff's errors allocate.
+    (month <= 12).then(|| Date::new(year, month, day).ok())?
 }
 
 /// The number of an English month, from three or more of its letters.

@@ -56,6 +56,9 @@ pub(super) fn is_missing_level(text: &str) -> bool {
 /// Whether a cell among numbers or dates is missing.
 pub(super) fn is_missing_value(text: &str) -> bool {
     const ANY_CASE: [&str; 8] = ["na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "missing"];
+    if text.as_bytes().first().is_some_and(u8::is_ascii_digit) {
+        return false;
+    }
     is_missing_level(text)
         || matches!(text, "None" | "-" | "--" | "–" | "—" | "?" | "..")
         || ANY_CASE.iter().any(|word| text.eq_ignore_ascii_case(word))
