@@ -25,6 +25,9 @@ mod statement;
 
 mod audit;
 
+#[cfg(test)]
+mod tests;
+
 pub use lowered::*;
 
 use lowerer::Lowerer;

@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param mu baseline;
+        y ~ Normal(mu, 1);
+    };
+}

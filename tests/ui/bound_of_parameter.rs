@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param lo, hi > lo;
+        y ~ Uniform(lo, hi);
+    };
+}

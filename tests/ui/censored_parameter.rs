@@ -1,0 +1,8 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param mu;
+        y ~ Normal(mu, 1);
+        mu.. ~ Normal(0, 1);
+    };
+}

@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data x, y;
+        param b;
+        y ~ Normal(b * (x == "north"), 1);
+    };
+}

@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data x;
+        param b;
+        loglik += -max(exp(b * x));
+    };
+}

@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param mu;
+        for i in 0..3 { y[i] ~ Normal(mu, 1); }
+    };
+}

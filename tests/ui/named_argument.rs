@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param mu;
+        y ~ Normal(mu, sd = 1);
+    };
+}

@@ -1,0 +1,6 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param mu;
+    };
+}

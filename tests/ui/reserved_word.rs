@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data y, weight;
+        param mu;
+        y ~ Normal(mu, 1);
+    };
+}

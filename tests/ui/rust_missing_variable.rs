@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data z;
+        param mu;
+        z ~ Normal(mu, 1);
+    };
+}

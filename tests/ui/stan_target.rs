@@ -1,0 +1,6 @@
+fn main() {
+    let _ = wilks::model! {
+        param mu;
+        target += -mu * mu;
+    };
+}

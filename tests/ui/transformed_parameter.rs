@@ -1,0 +1,8 @@
+fn main() {
+    let _ = wilks::model! {
+        data y;
+        param mu, sigma > 0;
+        y ~ Normal(mu, sigma);
+        ln(sigma) ~ Normal(0, 1);
+    };
+}

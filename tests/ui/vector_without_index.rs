@@ -1,0 +1,7 @@
+fn main() {
+    let _ = wilks::model! {
+        data y, site: factor;
+        param u[site];
+        y ~ Normal(u, 1);
+    };
+}
