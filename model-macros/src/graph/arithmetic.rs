@@ -5,7 +5,7 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use wilks_plan::Arithmetic::{self, *};
 use wilks_plan::Function;
 
-use super::node::with_graph;
+use super::node::{Rewrite, with_graph};
 use super::{Node, Op};
 
 /// The operation as it stands, or its value if every argument is a literal.
@@ -37,8 +37,9 @@ fn add(a: Node, b: Node) -> Node {
     } else if let (Some([c, p, q]), Some([d, r, s])) =
         (a.as_arithmetic(Select), b.as_arithmetic(Select))
         && c == d
+        && let Some(sum) = Rewrite::Sum(a, b).once(|| Some(c.select(p + r, q + s)))
     {
-        c.select(p + r, q + s)
+        sum
     } else {
         build(Add, &[a, b])
     }
@@ -305,8 +306,10 @@ impl Node {
             one.is(1.0).then_some(inner)
         } else {
             let [condition, yes, no] = self.as_arithmetic(Select)?;
-            let gains = yes.stable_complement().or_else(|| no.stable_complement());
-            gains.map(|_| condition.select(1.0 - yes, 1.0 - no))
+            Rewrite::Complement(self).once(|| {
+                let gains = yes.stable_complement().or_else(|| no.stable_complement());
+                gains.map(|_| condition.select(1.0 - yes, 1.0 - no))
+            })
         }
     }
 }

@@ -3,6 +3,7 @@
 use wilks_plan::Arithmetic::*;
 use wilks_plan::Function;
 
+use super::node::Rewrite;
 use super::{Kink, Node, Op};
 
 impl Node {
@@ -29,6 +30,10 @@ impl Node {
 
     /// ln(self), if it has a form that cannot overflow or cancel on the way.
     pub fn stable_ln(self) -> Option<Node> {
+        Rewrite::Ln(self).once(|| self.find_stable_ln())
+    }
+
+    fn find_stable_ln(self) -> Option<Node> {
         if let Some([x]) = self.as_call(Function::Exp) {
             return Some(x);
         }

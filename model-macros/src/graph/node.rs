@@ -90,6 +90,26 @@ pub(super) struct Graph {
     /// For some probabilities p, a form of 1 − p that does not cancel.
     pub complements: HashMap<Node, Node>,
     pub variables: usize,
+    rewrites: HashMap<Rewrite, Option<Node>>,
+}
+
+/// A rewrite that opens its arguments, and would take exponential time on shared ones.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Rewrite {
+    Ln(Node),
+    Complement(Node),
+    Sum(Node, Node),
+}
+
+impl Rewrite {
+    /// What `find` gives, which runs only the first time.
+    pub(super) fn once(self, find: impl FnOnce() -> Option<Node>) -> Option<Node> {
+        with_graph(|graph| graph.rewrites.get(&self).copied()).unwrap_or_else(|| {
+            let found = find();
+            with_graph(|graph| graph.rewrites.insert(self, found));
+            found
+        })
+    }
 }
 
 thread_local! {

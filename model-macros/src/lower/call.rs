@@ -204,8 +204,8 @@ impl<'t> Lowerer<'t> {
                 match (call.function.text == "min", is_plain) {
                     (true, false) => self.several(call, |a, b| a.min(b))?,
                     (false, false) => self.several(call, |a, b| a.max(b))?,
-                    (true, true) => self.several(call, |a, b| b.less(a).select(b, a))?,
-                    (false, true) => self.several(call, |a, b| a.less(b).select(b, a))?,
+                    (true, true) => self.several(call, |a, b| a.at_most(b))?,
+                    (false, true) => self.several(call, |a, b| a.at_least(b))?,
                 }
             }
             Function::Extreme | Function::Reduction => self.reduction(call)?,

@@ -141,6 +141,7 @@ impl Lowerer<'_> {
         self.model.checks.extend(notes.checks.into_values());
         match notes.reductions.last_key_value() {
             Some((&needed, function)) if needed > setting => self.fail(function.place, match needed {
+                _ if function.text.ends_with(']') => format!("`{function}` picks one element, which only `report`, `loglik +=` and `logprior +=` allow; index by the factor instead"),
                 Setting::Report => format!("this `{function}` depends on parameters, which only a `report` allows; take it of data alone"),
                 _ => format!("this `{function}` over rows depends on parameters, which only `report`, `loglik +=` and `logprior +=` allow; take it of data alone, or write the term with `loglik +=`"),
             }),

@@ -74,7 +74,7 @@ fn long_chains_take_linear_time() {
     let sums = joined(200, " ", |_| "let p = p * p + exp(a);".to_owned());
     accepted(&format!("param a; let p = exp(a); {sums} loglik += ln(p);"));
     let choices = joined(200, " ", |i| format!("let p = if x > {i} {{ p }} else {{ 1 - p }};"));
-    accepted(&format!("data x; param a; let p = logistic(a); {choices} loglik += ln(p);"));
+    accepted(&format!("data x; param a; let p = logistic(a); {choices} loglik += ln(p + p);"));
 }
 
 #[test]

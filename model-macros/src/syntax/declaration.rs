@@ -58,6 +58,8 @@ impl Tokens {
 
     pub fn parameter(&mut self) -> Result<ParameterItem> {
         self.skip_comments();
+        // A `macro_rules!` may pass `sigma > 0` as one expression.
+        self.open_invisible();
         let mut item = self.bounded_name()?;
         loop {
             let place = self.place();

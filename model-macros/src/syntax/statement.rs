@@ -45,9 +45,7 @@ impl Tokens {
             let place = self.place();
             // A `macro_rules!` passes a `stmt` as an invisible group.
             let is_fragment = self.group_at(0, Delimiter::None).is_some()
-                && (self.peek_at(1).is_none()
-                    || self.symbol_at(1) == ";"
-                    || !self.word_at(1).is_empty());
+                && matches!(self.symbol_at(1).as_str(), "" | ";" | "#");
             let parsed = match is_fragment {
                 true => self.body(Delimiter::None, errors),
                 false => self.statement(errors).map(|kind| vec![Statement { kind, place }]),

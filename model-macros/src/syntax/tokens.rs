@@ -154,6 +154,13 @@ impl Tokens {
         Ok(Some(inner))
     }
 
+    /// Replaces the next token, if it is an invisible group, with its contents.
+    pub fn open_invisible(&mut self) {
+        if let Some(group) = self.group_at(0, Delimiter::None) {
+            self.trees.splice(self.position..=self.position, group.stream());
+        }
+    }
+
     /// Counts one more level of nesting.
     pub fn descend(&mut self) -> Result<()> {
         self.depth += 1;
