@@ -88,7 +88,7 @@ mod tests {
         frame.try_apply("onset", |days| days.cast(&DataType::Date))?;
         frame.try_apply("seen", |ms| ms.cast(&DataType::Datetime(TimeUnit::Milliseconds, None)))?;
 
-        let table = Table::from_polars(&frame).unwrap().drop_missing(["y"]).unwrap();
+        let table = Table::from_polars(&frame).unwrap().drop_missing(&["y"]).unwrap();
         let [y, sick, onset, seen] =
             ["y", "sick", "onset", "seen"].map(|n| table.column(n).unwrap());
         assert_eq!([y.values(), sick.values()], [[1.5, 3.0], [1.0, 0.0]]);

@@ -60,7 +60,7 @@ fn any_date_in_the_file_can_show_the_order() {
     assert_eq!(read("a\n03/04/2020\n31/01/2020\n", "a"), all([APRIL_3_2020, JANUARY_31_2020]));
     assert_eq!(read("a,b\n03/04/2020,1/31/2020\n", "a"), all([MARCH_4_2020]));
     let table = Table::from_csv("a,y\n03/04/2020,1\n31/01/2020,NA\n").unwrap();
-    assert_eq!(values(&table.drop_missing(["y"]).unwrap(), "a"), all([APRIL_3_2020]));
+    assert_eq!(values(&table.drop_missing(&["y"]).unwrap(), "a"), all([APRIL_3_2020]));
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn exercise(bytes: &[u8]) {
     };
     let chosen = table.with_decimal_mark(DecimalMark::Comma).with_date_order(DateOrder::YearFirst);
     for name in table.names().iter().map(String::as_str).chain(["unknown"]) {
-        for table in [&table, &chosen].into_iter().chain(&table.drop_missing([name]).ok()) {
+        for table in [&table, &chosen].into_iter().chain(&table.drop_missing(&[name]).ok()) {
             check(table.column(name).map(|column| column.len()), table.len());
             check(table.factor(name).map(|factor| factor.len()), table.len());
         }

@@ -55,6 +55,12 @@ fn one_sparse_row_still_shows_the_separator() {
 }
 
 #[test]
+fn one_decimal_comma_after_text_is_no_separator() {
+    let file = "lab;batch;kind;y\n".to_owned() + &"a;b;c;0,25\n".repeat(20);
+    assert_eq!(read(file, "y"), all([0.25; 20]));
+}
+
+#[test]
 fn utf16_is_read_by_its_mark() {
     let units = || "\u{feff}größe\ty\r\n1,5\t2\r\n".encode_utf16();
     assert_eq!(read(units().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "größe"), all([1.5]));

@@ -45,12 +45,12 @@ fn a_level_spelled_two_ways_is_an_error() -> Result<()> {
 
 #[test]
 fn columns_are_shared() -> Result<()> {
-    let table = Table::from_csv("Age,lwt\n19,182\nNA,155\n")?.drop_missing(["age"])?;
+    let table = Table::from_csv("Age,lwt\n19,182\nNA,155\n")?.drop_missing(&["age"])?;
     assert_eq!(
         table.column("lwt")?.values().as_ptr(),
         table.clone().column("lwt")?.values().as_ptr()
     );
-    let matrix = table.matrix(vec!["lwt".to_owned(), "age".to_owned()])?;
+    let matrix = table.matrix(&["lwt".to_owned(), "age".to_owned()])?;
     assert_eq!(
         (matrix.rows(), matrix.names().unwrap()),
         (1, &["lwt", "age"].map(String::from)[..])
@@ -63,11 +63,11 @@ fn dropped_rows_leave_the_numbering_alone() -> Result<()> {
     let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("cases.csv");
     std::fs::write(&path, "a,site,y\nNA,n,bad\n\n2,,1\n3,None,1\n-,s,1\n5,s,worse\n").unwrap();
     let whole = Table::read_csv(&path)?;
-    let table = whole.drop_missing(["a"])?.drop_missing(["site"])?;
+    let table = whole.drop_missing(&["a"])?.drop_missing(&["site"])?;
     assert_eq!((whole.len(), table.len()), (5, 2));
     assert_eq!(values(&table, "a"), all([3.0, 5.0]));
     assert_error(table.column("y"), &["`worse` in row 5 (line 7 of cases.csv)"]);
-    assert_error(whole.drop_missing(["b"]), &["unknown column `b`"]);
+    assert_error(whole.drop_missing(&["b"]), &["unknown column `b`"]);
     Ok(())
 }
 
@@ -76,7 +76,7 @@ fn a_table_is_built_in_memory() -> Result<()> {
     let table = Table::new()
         .with_column("y", [Some(1), None, Some(3)])?
         .with_factor("site", ["b", "c", "a"])?
-        .drop_missing(["y"])?
+        .drop_missing(&["y"])?
         .with_column("x", vec![0.5, 0.25])?
         .with_factor("arm", [2, 1])?;
     assert_eq!(table.names(), ["y", "site", "x", "arm"]);

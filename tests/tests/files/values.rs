@@ -45,7 +45,7 @@ fn floats_are_never_copied() {
     let address = y.as_ptr();
     assert_eq!(y.wilks_column().values().as_ptr(), address);
     assert_eq!(IntoColumn::into_column(&y[..2]).values().as_ptr(), address);
-    assert_eq!(IntoColumn::into_column(&y.as_slice()).values().as_ptr(), address);
+    assert_eq!(<&&[f64]>::into_column(&y.as_slice()).values().as_ptr(), address);
     let y = DVector::from_vec(y);
     assert_eq!(y.wilks_column().values().as_ptr(), address);
     assert_eq!(IntoColumn::into_column(y.rows(0, 2)).values().as_ptr(), address);
@@ -80,7 +80,7 @@ fn levels_are_sorted() -> Result<()> {
     assert_eq!([2.0, -0.0, 0.0, f64::NAN].wilks_factor()?.levels(), ["0", "2"]);
     assert_eq!([Some("b"), None, Some("NA"), Some("a")].wilks_factor()?.levels(), ["a", "b"]);
     assert_eq!(IntoFactor::into_factor(vec!["z".to_owned()])?.levels(), ["z"]);
-    assert_eq!(IntoFactor::into_factor(&['m', 'f'])?.levels(), ["f", "m"]);
+    assert_eq!(IntoFactor::into_factor(['m', 'f'].as_slice())?.levels(), ["f", "m"]);
     assert_eq!([true, false].wilks_factor()?.levels(), ["false", "true"]);
     assert!([1.0, 2.5].wilks_factor().unwrap_err().to_string().contains("2.5 in row 2"));
     Ok(())

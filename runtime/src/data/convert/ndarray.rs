@@ -101,7 +101,7 @@ mod tests {
         assert_eq!(y.clone().slice_move(s![..;-1]).into_column().values(), [4.0, 3.0, 2.0, 1.0]);
         let address = y.as_ptr();
         assert_eq!(y.into_column().values().as_ptr(), address);
-        assert_eq!(IntoFactor::into_factor(&array![10, 2]).unwrap().levels(), ["2", "10"]);
+        assert_eq!(array![10, 2].into_factor().unwrap().levels(), ["2", "10"]);
     }
 
     #[test]

@@ -68,12 +68,12 @@ impl Layout {
         Some(Self { separator, names, width, named, rows, has_title: title > 0, has_rival })
     }
 
-    /// A point for each row that fits and up to another for its share of values, less for misfits.
+    /// A point for each row that fits and for each of its values, less for each misfit.
     fn merit(&self) -> f64 {
         let values = |row: &Row| row.is_value.iter().filter(|&&is_value| is_value).count();
         let points = |row: &Row| {
             let fits = row.cells.len() == self.width;
-            if fits { 1.0 + values(row) as f64 / self.width as f64 } else { -0.5 }
+            if fits { 1.0 + values(row) as f64 } else { -0.5 }
         };
         self.rows[1..].iter().map(points).sum()
     }

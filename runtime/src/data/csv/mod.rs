@@ -129,7 +129,7 @@ mod tests {
     #[test]
     fn columns_remember_their_header_lines_and_kind() -> Result<()> {
         let file = "Onset,Seen,Site\nNA,NA,a\n\n2020-01-31 00:00,2020-01-31 09:00,b\n";
-        let table = Table::from_csv(file)?.drop_missing(["onset"])?;
+        let table = Table::from_csv(file)?.drop_missing(&["onset"])?;
         let (onset, site) = (table.column("onset")?, table.factor("site")?);
         assert_eq!([onset.header(), site.header()], [Some("Onset"), Some("Site")]);
         assert_eq!([onset.locate(0), site.locate(0)], ["row 2 (line 4)"; 2]);

@@ -131,8 +131,8 @@ impl Table {
     /// Columns side by side, named as they are asked for. Nothing is copied.
     ///
     /// Fails as [`column`](Self::column) does.
-    pub fn matrix(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Matrix<'static>> {
-        let names: Vec<String> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
+    pub fn matrix(&self, names: &[impl AsRef<str>]) -> Result<Matrix<'static>> {
+        let names: Vec<String> = names.iter().map(|name| name.as_ref().to_owned()).collect();
         let columns: Vec<_> = names.iter().map(|name| self.column(name)).collect::<Result<_>>()?;
         Ok(Matrix::new(self.len, columns).named(names))
     }
@@ -141,7 +141,7 @@ impl Table {
     /// numbering rows as the whole table did.
     ///
     /// Fails if a name fits no column or several.
-    pub fn drop_missing(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Self> {
+    pub fn drop_missing(&self, names: &[impl AsRef<str>]) -> Result<Self> {
         let mut kept: Vec<usize> = (0..self.len).map(|row| self.rows.original(row)).collect();
         for name in names {
             match &self.fields[self.find(name.as_ref())?].cells {
