@@ -24,6 +24,9 @@ mod language;
 
 pub use data::{Column, DateOrder, DecimalMark, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
+pub use inference::{
+    Contour, End, Fit, Interval, IntervalMethod, Profile, ProfilePoint, Region, ReportColumn,
+};
 pub use model::Model;
 pub use optimize::Options;
 

@@ -1,1 +1,6 @@
 //! Tables and plots.
+
+mod text;
+
+mod summary;
+mod tables;

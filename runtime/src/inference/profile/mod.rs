@@ -1,0 +1,14 @@
+//! Profile likelihoods: intervals, curves and joint regions.
+
+mod bracket;
+mod path;
+
+mod discrete;
+mod limit;
+
+mod curve;
+mod region;
+
+pub use curve::{Profile, ProfilePoint};
+pub(super) use path::Path;
+pub use region::{Contour, Region};
