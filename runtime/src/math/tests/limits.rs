@@ -17,7 +17,8 @@ fn check(function: Function, point: &[f64], expected: &[f64]) {
 
 #[test]
 fn elementary_functions_keep_to_ieee_at_the_extremes() {
-    let standard: [(_, fn(f64) -> f64); 5] = [
+    type Standard = fn(f64) -> f64;
+    let standard: [(_, Standard); 5] = [
         (Exp, f64::exp),
         (ExpM1, f64::exp_m1),
         (Ln, f64::ln),
