@@ -56,7 +56,8 @@ impl Partials {
 /// A function that is compiled once, in the runtime. Outside its domain each gives NaN, quickly.
 ///
 /// Arguments before a semicolon are those in which the runtime also returns derivatives. Where
-/// there is no semicolon, the compiler has a rule for the derivative.
+/// there is no semicolon, the compiler has a rule for the derivative. A last argument called
+/// `power` or `scale` may be left out, and is then 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Function {
     /// (x): eˣ.
@@ -102,9 +103,10 @@ pub enum Function {
     LnRisingRatio,
     /// (z;): ln Φ(z).
     LnNormalCdf,
-    /// (nu, t;): ln P(T ≤ t) for Student's t.
+    /// (nu, t; power): ln P(T ≤ t) for Student's t, or ln P(T ≤ 1 / t) where `power` is −1 and not 1.
     LnStudentCdf,
-    /// (a, x; upper): ln P(a, x), the regularised incomplete gamma, or ln Q where upper is 1.
+    /// (a, x; upper, scale): ln P(a, x · scale), the regularised incomplete gamma, or ln Q where
+    /// upper is 1. Derivatives in x stay finite however small `scale` makes the point.
     LnGammaTail,
     /// (a, b, x; rest, upper): ln Iₓ(a, b), or ln(1 − Iₓ) where upper is 1. `rest` is 1 − x.
     LnBetaTail,

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use wilks_plan::Function;
+use wilks_plan::{Arithmetic, Function};
 
 use super::{Node, Op};
 
@@ -112,12 +112,24 @@ impl Node {
         Node::call(Function::LnNormalCdf, &[self])
     }
 
-    pub fn ln_student_cdf(self, t: Node) -> Node {
-        Node::call(Function::LnStudentCdf, &[self, t])
+    /// At t = `gap` / `sigma`. Far to the right the tail is a power of 1 / t, and through t its
+    /// second derivative in `sigma` would cancel, so the point goes in upside down.
+    pub fn ln_student_cdf(self, gap: Node, sigma: Node) -> Node {
+        let t = gap / sigma;
+        let far = t.greater(1e4).and(t.less(1e100));
+        Node::call(
+            Function::LnStudentCdf,
+            &[self, far.select(sigma / gap, t), far.select(-1.0, 1.0)],
+        )
     }
 
     pub fn ln_gamma_tail(self, x: Node, upper: Node) -> Node {
-        Node::call(Function::LnGammaTail, &[self, x, upper])
+        // A factor of data goes apart: the second derivative in a point below 1e-154 overflows.
+        let (rate, scale) = match x.as_arithmetic(Arithmetic::Multiply) {
+            Some([rate, scale] | [scale, rate]) if scale.is_data() => (rate, scale),
+            _ => (x, 1.0.into()),
+        };
+        Node::call(Function::LnGammaTail, &[self, rate, upper, scale])
     }
 
     pub fn ln_beta_tail(self, b: Node, x: Node, upper: Node) -> Node {

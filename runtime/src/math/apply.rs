@@ -1,16 +1,21 @@
 //! Applies a [`Function`] to a block of rows, doing no work twice and none for rows that are skipped.
 
 use super::block::{Argument, BLOCK, Block};
-use super::evaluate::{Points, Rows, Single, evaluate, map};
+use super::evaluate::{OMITTED, Points, Rows, Single, evaluate, map};
 use super::gamma::{RisingBase, ln_rising_ratio};
 use super::lane::{Lane, MAX_WIDTH, Vectorized, compiled, dispatch};
-use super::tail::GammaSeries;
-use smallvec::SmallVec;
+use super::selection::Selection;
+use super::tail::{LARGE_SHAPE, ln_gamma_tail_of_shape};
+use std::cell::RefCell;
 use wilks_plan::{Function, Order};
 
-/// The most arguments that a function takes, and the most results that it gives.
+/// The most arguments that a function takes.
 const MOST_ARGUMENTS: usize = 5;
-const MOST_RESULTS: usize = 10;
+
+thread_local! {
+    /// Buffers for packed rows, kept because clearing new ones would cost as much as using them.
+    static SPARE: RefCell<Vec<Vec<Block>>> = const { RefCell::new(Vec::new()) };
+}
 
 /// Computes `function` and its derivatives up to `order` for the first `rows` rows, a multiple of
 /// [`MAX_WIDTH`]. `results` is laid out as [`Function::partials`] says, and its other rows are left
@@ -109,79 +114,64 @@ impl Call<'_> {
 
     /// Computes the rows that have no NaN argument.
     fn tail<L: Lane>(&mut self, token: L::Token) {
-        let mut wanted = [true; BLOCK];
-        for argument in self.arguments {
-            if let Argument::Rows(values) = argument {
-                wanted
-                    .iter_mut()
-                    .zip(&values[..self.rows])
-                    .for_each(|(wanted, x)| *wanted &= !x.is_nan());
-            }
-        }
-        if wanted == [true; BLOCK] {
+        let present = Selection::present::<L>(token, self.arguments, self.rows);
+        if present.count == self.rows {
             return self.dense_tail::<L>(token);
         }
         self.results.iter_mut().for_each(|block| block.0[..self.rows].fill(f64::NAN));
-        self.packed(&wanted, &|call| call.dense_tail::<L>(token));
+        self.packed::<L>(token, &present, |call, token| call.dense_tail::<L>(token));
     }
 
     /// Takes the series of a shared gamma shape where it serves, and the general method elsewhere.
     fn dense_tail<L: Lane>(&mut self, token: L::Token) {
-        if let (Function::LnGammaTail, &[Argument::Uniform(shape), Argument::Rows(x), upper]) =
+        let (Function::LnGammaTail, &[Argument::Uniform(shape), rate, upper, ref scale @ ..]) =
             (self.function, self.arguments)
-            && let Some(series) = GammaSeries::new(shape, &x[..self.rows])
-        {
-            if !series.fill::<L>(token, &x[..self.rows], upper, self.results) {
-                let left = std::array::from_fn(|row| self.results[0].0[row].is_nan());
-                self.packed(&left, &|call| call.plain::<L>(token));
-            }
-        } else {
+        else {
+            return self.plain::<L>(token);
+        };
+        let scale = *scale.first().unwrap_or(&Argument::Uniform(OMITTED));
+        if shape > LARGE_SHAPE || shape.is_nan() || shape <= 0.0 {
             self.plain::<L>(token);
+        } else if !ln_gamma_tail_of_shape::<L>(
+            token,
+            shape,
+            [rate, upper, scale],
+            self.results,
+            self.rows,
+        ) {
+            let left = Selection::missing::<L>(token, &self.results[0], self.rows);
+            self.packed::<L>(token, &left, |call, token| call.plain::<L>(token));
         }
     }
 
-    /// Packs the `wanted` rows together, runs `compute` on them, and puts their results back.
-    fn packed(&mut self, wanted: &[bool; BLOCK], compute: &dyn Fn(&mut Call)) {
-        let (mut chosen, mut count) = ([0u8; BLOCK], 0);
-        for (row, &wanted) in wanted[..self.rows].iter().enumerate() {
-            chosen[count % BLOCK] = row as u8;
-            count += usize::from(wanted);
-        }
-        if count == 0 {
+    /// Packs the selected rows together, runs `compute` on them, and puts their results back.
+    #[inline(never)]
+    fn packed<L: Lane>(
+        &mut self,
+        token: L::Token,
+        selection: &Selection,
+        compute: fn(&mut Call, L::Token),
+    ) {
+        if selection.count == 0 {
             return;
         }
-        let (rows, filler) = (count.next_multiple_of(MAX_WIDTH), chosen[0]);
-        chosen[count..rows].fill(filler);
-        let blank = || Block([0.0; BLOCK]);
-        let mut columns: SmallVec<[Block; MOST_ARGUMENTS]> = SmallVec::new();
-        columns.resize_with(self.arguments.len(), blank);
-        let mut arguments = [Argument::Uniform(0.0); MOST_ARGUMENTS];
-        for ((packed, column), &argument) in
-            arguments.iter_mut().zip(&mut columns).zip(self.arguments)
-        {
-            *packed = argument;
-            if let Argument::Rows(values) = argument {
-                column
-                    .0
-                    .iter_mut()
-                    .zip(&chosen[..rows])
-                    .for_each(|(x, &row)| *x = values[usize::from(row)]);
-                *packed = Argument::Rows(&column.0);
+        let mut buffers = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
+        let needed = self.results.len() + self.arguments.len();
+        buffers.resize_with(needed.max(buffers.len()), || Block([0.0; BLOCK]));
+        let (found, columns) = buffers.split_at_mut(self.results.len());
+        let arguments = &mut [Argument::Uniform(0.0); MOST_ARGUMENTS][..self.arguments.len()];
+        arguments.copy_from_slice(self.arguments);
+        for (argument, column) in arguments.iter_mut().zip(columns) {
+            if let Argument::Rows(values) = *argument {
+                selection.pack::<L>(token, values, column);
+                *argument = Argument::Rows(&column.0);
             }
         }
-        let mut found: SmallVec<[Block; MOST_RESULTS]> = SmallVec::new();
-        found.resize_with(self.results.len(), blank);
-        compute(&mut Call {
-            arguments: &arguments[..self.arguments.len()],
-            results: &mut found,
-            rows,
-            ..*self
-        });
-        for (block, found) in self.results.iter_mut().zip(&found) {
-            chosen[..count]
-                .iter()
-                .zip(&found.0)
-                .for_each(|(&row, &value)| block.0[usize::from(row)] = value);
+        let rows = selection.count.next_multiple_of(MAX_WIDTH);
+        compute(&mut Call { arguments, results: found, rows, ..*self }, token);
+        for (found, block) in found.iter().zip(self.results.iter_mut()) {
+            selection.unpack::<L>(token, found, block);
         }
+        SPARE.with_borrow_mut(|spare| spare.push(buffers));
     }
 }

@@ -11,6 +11,9 @@ use super::stable::{exp_m1_over_x, ln_1m_exp, ln_1p_over_x, log_add_exp};
 use super::tail::{ln_beta_tail, ln_gamma_tail, ln_negative_binomial_tail, ln_student_cdf};
 use wilks_plan::{Function, Order};
 
+/// The value of an optional argument that is left out.
+pub const OMITTED: f64 = 1.0;
+
 /// Where arguments come from and results go.
 pub trait Points<L: Lane> {
     /// Applies `formula` at every point, and keeps as many of its results as are wanted.
@@ -26,7 +29,7 @@ pub struct Single<'a> {
 impl Points<f64> for Single<'_> {
     #[inline(always)]
     fn map<const IN: usize, const OUT: usize>(self, formula: impl Fn([f64; IN]) -> [f64; OUT]) {
-        let found = formula(std::array::from_fn(|i| self.arguments[i]));
+        let found = formula(std::array::from_fn(|i| *self.arguments.get(i).unwrap_or(&OMITTED)));
         self.results.iter_mut().zip(found).for_each(|(result, value)| *result = value);
     }
 }
@@ -43,7 +46,8 @@ impl<L: Lane> Points<L> for Rows<'_, L> {
     #[inline(never)]
     fn map<const IN: usize, const OUT: usize>(self, formula: impl Fn([L; IN]) -> [L; OUT]) {
         let Self { token, arguments, results, rows } = self;
-        let arguments: [Argument; IN] = std::array::from_fn(|i| arguments[i]);
+        let arguments: [Argument; IN] =
+            std::array::from_fn(|i| *arguments.get(i).unwrap_or(&Argument::Uniform(OMITTED)));
         L::enter(
             token,
             #[inline(always)]

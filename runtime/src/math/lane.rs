@@ -65,6 +65,12 @@ pub trait Lane:
     fn any(mask: Self::Mask) -> bool;
     /// Whether `mask` holds for every element.
     fn all(mask: Self::Mask) -> bool;
+    /// For how many elements `mask` holds.
+    fn count(mask: Self::Mask) -> usize;
+    /// The elements where `mask` holds, moved to the front. The rest are arbitrary.
+    fn compress(self, mask: Self::Mask) -> Self;
+    /// The front elements, spread in order over where `mask` holds, with `others` elsewhere.
+    fn expand(self, mask: Self::Mask, others: Self) -> Self;
 
     /// The bit pattern, and `bits`.
     fn and_bits(self, bits: u64) -> Self;
@@ -172,6 +178,9 @@ impl Lane for f64 {
         fn select(mask: bool, yes: f64, no: f64) -> f64 { if mask { yes } else { no } }
         fn any(mask: bool) -> bool { mask }
         fn all(mask: bool) -> bool { mask }
+        fn count(mask: bool) -> usize { usize::from(mask) }
+        fn compress(self, _: bool) -> f64 { self }
+        fn expand(self, mask: bool, others: f64) -> f64 { Self::select(mask, self, others) }
         fn and_bits(self, bits: u64) -> f64 { f64::from_bits(self.to_bits() & bits) }
         fn add_bits(self, bits: u64) -> f64 { f64::from_bits(self.to_bits().wrapping_add(bits)) }
         fn shift_left(self, places: u32) -> f64 { f64::from_bits(self.to_bits() << places) }
@@ -255,6 +264,11 @@ macro_rules! instruction_set {
                     fn select(mask: Mask, yes: Self, no: Self) -> Self { Self(mask.select(yes.0, no.0)) }
                     fn any(mask: Mask) -> bool { mask.any_true() }
                     fn all(mask: Mask) -> bool { mask.all_true() }
+                    fn count(mask: Mask) -> usize { mask.to_bitmask().count_ones() as usize }
+                    fn compress(self, mask: Mask) -> Self { Self(self.0.compress(mask)) }
+                    fn expand(self, mask: Mask, others: Self) -> Self {
+                        Self(self.0.expand_merge(mask, others.0))
+                    }
                     fn and_bits(self, bits: u64) -> Self { Self((self.0.to_bits() & bits).bitcast()) }
                     fn add_bits(self, bits: u64) -> Self { Self((self.0.to_bits() + bits).bitcast()) }
                     fn shift_left(self, places: u32) -> Self {

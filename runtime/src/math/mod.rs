@@ -9,6 +9,7 @@ mod jet;
 mod lane;
 mod normal;
 mod polynomial;
+mod selection;
 mod stable;
 mod tail;
 #[cfg(test)]

@@ -30,8 +30,7 @@ impl Family for StudentT {
     }
 
     fn ln_tail(&self, x: Node, upper: Node) -> Node {
-        let z = (x - self.mu) / self.sigma;
-        capped(self.nu).ln_student_cdf(upper.select(-z, z))
+        capped(self.nu).ln_student_cdf(upper.select(self.mu - x, x - self.mu), self.sigma)
     }
 
     fn centre(&self) -> Node {

@@ -44,9 +44,12 @@ pub fn ln_beta_tail<L: Lane, const N: usize>([a, b, x, y, upper]: [L; 5]) -> [L;
     place.settle(upper, results)
 }
 
-/// ln P(T ≤ t) with derivatives in nu and t, from P(T ≤ −|t|) = ½ Iₓ(nu / 2, ½) at x = nu / (nu + t²).
+/// ln P(T ≤ t), where t is `given` to a `power` of ±1, with derivatives in nu and `given`.
+/// P(T ≤ −|t|) = ½ Iₓ(nu / 2, ½) at x = nu / (nu + t²).
 #[inline(always)]
-pub fn ln_student_cdf<L: Lane, const N: usize>([nu, t]: [L; 2]) -> [L; 6] {
+pub fn ln_student_cdf<L: Lane, const N: usize>([nu, given, power]: [L; 3]) -> [L; 6] {
+    let inverted = power.below(0.0);
+    let t = L::select(inverted, given.reciprocal(), given * power);
     let place = Place::<L> {
         valid: nu.above(0.0) & t.equal(t),
         bottom: t.is(f64::NEG_INFINITY),
@@ -64,15 +67,10 @@ pub fn ln_student_cdf<L: Lane, const N: usize>([nu, t]: [L; 2]) -> [L; 6] {
     let tail = tail.complement(right);
     let (slope, t) = (tail.slope(right), L::select(right, size, -size));
     let (in_nu, in_nu_twice, mixing) = in_size(&tail, slope, a * y - x * 0.5, nu, 0.5);
-    let first = slope * -2.0 / t;
-    let results = [
-        tail.log.value,
-        in_nu,
-        first,
-        in_nu_twice,
-        first * mixing,
-        -first * ((nu + 1.0) * y / t + first),
-    ];
+    let first = slope * 2.0 * L::select(inverted, t, -t.reciprocal());
+    let score = L::select(inverted, t * ((nu - 1.0) * y - x * 2.0), -(nu + 1.0) * y / t);
+    let results =
+        [tail.log.value, in_nu, first, in_nu_twice, first * mixing, first * (score - first)];
     place.settle(never, results)
 }
 

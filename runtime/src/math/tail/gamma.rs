@@ -9,23 +9,24 @@ use crate::math::gamma::{HALF_LN_TAU, ln_gamma_1p, stirling_remainder};
 use crate::math::jet::Jet;
 use crate::math::lane::{Lane, compiled};
 
-/// ln P(a, x), or ln Q(a, x) where `upper` is 1, with derivatives in a and x.
+/// ln P(a, x), or ln Q(a, x) where `upper` is 1, at x = `rate` · `scale`, with derivatives in a and `rate`.
 #[inline(never)]
-pub fn ln_gamma_tail<L: Lane, const N: usize>([a, x, upper]: [L; 3]) -> [L; 6] {
+pub fn ln_gamma_tail<L: Lane, const N: usize>([a, rate, upper, scale]: [L; 4]) -> [L; 6] {
     compiled!(a, {
+        let x = rate * scale;
         let valid = is_shape(a) & x.constant(0.0).less_equal(x) & upper.equal(upper);
         let place = Place::<L> { valid, bottom: x.is(0.0), top: x.is(f64::INFINITY) };
         let (a, x) = (a.replace(place.trivial(), 1.0), x.replace(place.trivial(), 1e-9));
         let (upper, left) = (upper.above(0.5), (x - a).below(2.0));
         let tail = smaller_tail::<L, N>(a, x, left).complement((left & upper) | (!left & !upper));
-        let first = tail.slope(upper) / x;
+        let first = tail.slope(upper) / rate;
         let results = [
             tail.log.value,
             tail.log.first(0),
             first,
             tail.log.second(0, 0),
             first * tail.log_hazard.first(0),
-            first * ((a - 1.0 - x) / x - first),
+            first * ((a - 1.0 - x) / rate - first),
         ];
         place.settle(upper, results)
     })

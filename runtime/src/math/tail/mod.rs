@@ -11,4 +11,5 @@ mod shared_shape;
 
 pub use beta::{ln_beta_tail, ln_negative_binomial_tail, ln_student_cdf};
 pub use gamma::ln_gamma_tail;
-pub use shared_shape::GammaSeries;
+pub use methods::LARGE_SHAPE;
+pub use shared_shape::ln_gamma_tail_of_shape;

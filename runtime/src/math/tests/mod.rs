@@ -14,7 +14,7 @@ const FUNCTIONS: [(Function, usize); 25] = [
     (Exp, 1), (ExpM1, 1), (Ln, 1), (Ln1p, 1), (Pow, 2), (Sin, 1), (Cos, 1), (Tan, 1), (Atan, 1),
     (Tanh, 1), (Erf, 1), (NormalQuantile, 1), (LnFactorialExcess, 1), (LogAddExp, 2), (Ln1mExp, 1),
     (Ln1pOverX, 1), (ExpM1OverX, 1), (LnGamma, 1), (StirlingRemainder, 1), (LnRisingRatio, 2),
-    (LnNormalCdf, 1), (LnStudentCdf, 2), (LnGammaTail, 3), (LnBetaTail, 5),
+    (LnNormalCdf, 1), (LnStudentCdf, 3), (LnGammaTail, 4), (LnBetaTail, 5),
     (LnNegativeBinomialTail, 4),
 ];
 const ORDERS: [Order; 3] = [Order::Value, Order::Gradient, Order::Hessian];
