@@ -115,32 +115,25 @@ pub enum Derivation {
         /// The constant that receives the code.
         constant: usize,
     },
-    /// Constants, one for each of the program's outputs.
-    Constants {
+    /// A constant.
+    Constant {
         /// The row set.
         rows: Option<usize>,
-        /// The work.
+        /// The work, with one output.
         program: Program,
-        /// Where the outputs go.
-        constants: Vec<usize>,
+        /// Where it goes.
+        constant: usize,
     },
-    /// The left side of `~`, as a column of its own that a simulation can replace.
-    Response {
+    /// A column.
+    Column {
         /// The row set.
         rows: usize,
         /// The work, with one output.
         program: Program,
         /// Where it goes.
         column: usize,
-    },
-    /// Columns, one for each of the program's outputs.
-    Columns {
-        /// The row set.
-        rows: usize,
-        /// The work.
-        program: Program,
-        /// Where the outputs go.
-        columns: Vec<usize>,
+        /// Whether it is the left side of `~`, which a simulation replaces.
+        is_response: bool,
     },
     /// Conditions on the data.
     Checks {

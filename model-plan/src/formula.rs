@@ -179,6 +179,8 @@ pub struct Term {
     pub is_least_squares: bool,
     /// The bounds that it implies.
     pub edges: Vec<Edge>,
+    /// Gives 1 for each row that some statement's branch takes, unless all rows are taken.
+    pub taken: Option<Program>,
 }
 
 /// A reduction that depends on parameters.

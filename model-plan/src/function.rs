@@ -115,6 +115,18 @@ pub enum Function {
 }
 
 impl Function {
+    /// Its rough cost for a row, with that of an exponential as 2.
+    pub const fn cost(self) -> usize {
+        use Function::*;
+        match self {
+            Exp | ExpM1 | Ln | Ln1p | LnFactorialExcess => 2,
+            Sin | Cos | Tan | Atan | Tanh | LogAddExp | Ln1mExp | Ln1pOverX | ExpM1OverX => 6,
+            Pow | Erf | NormalQuantile | LnGamma | StirlingRemainder | LnNormalCdf => 16,
+            LnRisingRatio | LnGammaTail => 50,
+            LnStudentCdf | LnBetaTail | LnNegativeBinomialTail => 300,
+        }
+    }
+
     /// The layout of the results: derivatives are in the leading arguments.
     pub const fn partials(self) -> Partials {
         use Function::*;

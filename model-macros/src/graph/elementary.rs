@@ -235,6 +235,16 @@ impl Node {
         -(-self).max(-other.into())
     }
 
+    /// How much of |x| it holds, if it is `abs` of x, or `max` of two values that differ by x.
+    pub fn share_of_corner(self, x: Node) -> Option<f64> {
+        let is_rounded = || self.plain().contains(|node| matches!(node.op(), Op::Smoothing(_)));
+        match (self.op(), &self.arguments()[..]) {
+            (Op::Sloped, &[_, own, slope]) if own == x && slope.op() == Op::Sloped && is_rounded() => Some(1.0),
+            (Op::Sloped, &[_, a, _, b, _]) if a - b == x && is_rounded() => Some(0.5),
+            _ => None,
+        }
+    }
+
     /// For s = √(x² + ε²), with ε the kink's smoothing width: s − |x|, and ds/dx.
     fn rounded_corner(self) -> (Node, Node) {
         let width = Node::intern(Op::Smoothing(Kink(self)), &[]);

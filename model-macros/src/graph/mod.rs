@@ -19,4 +19,4 @@ pub use node::{Kink, Node, Op, reset, size};
 pub use predictor::PredictorTerm;
 pub use rows::Rows;
 pub use special::Divergence;
-pub use walk::{reachable, rewrite};
+pub use walk::{operands_first, reachable, rewrite};

@@ -7,11 +7,20 @@ use wilks_plan::Function;
 use super::{Node, Op};
 
 /// The nodes under `roots`, arguments first. It lists, but does not open, those where `stop` holds.
-pub fn reachable(roots: &[Node], mut stop: impl FnMut(Node) -> bool) -> Vec<Node> {
+pub fn reachable(roots: &[Node], stop: impl FnMut(Node) -> bool) -> Vec<Node> {
+    search(roots, stop, |node, pending| pending.extend(node.arguments().iter()))
+}
+
+/// The same for the nodes that must be computed to give the values of `roots`, which are plain.
+pub fn operands_first(roots: &[Node], stop: impl FnMut(Node) -> bool) -> Vec<Node> {
+    search(roots, stop, |node, pending| pending.extend(node.operands()))
+}
+
+fn search(roots: &[Node], mut stop: impl FnMut(Node) -> bool, open: fn(Node, &mut Vec<Node>)) -> Vec<Node> {
     let (mut seen, mut pending) = (HashSet::new(), roots.to_vec());
     while let Some(node) = pending.pop() {
         if seen.insert(node) && !stop(node) {
-            pending.extend(node.arguments().iter());
+            open(node, &mut pending);
         }
     }
     let mut nodes: Vec<Node> = seen.into_iter().collect();
@@ -33,6 +42,24 @@ pub fn rewrite(roots: &[Node], mut replace: impl FnMut(Node) -> Option<Node>) ->
 }
 
 impl Node {
+    /// Its value, without the wrappers that only derivatives and sums over rows look at.
+    pub fn plain(mut self) -> Node {
+        while matches!(self.op(), Op::Sloped | Op::Divergence(_)) {
+            self = self.arguments()[0];
+        }
+        self
+    }
+
+    /// Its arguments, plain.
+    pub fn operands(self) -> Vec<Node> {
+        self.arguments().iter().map(|argument| argument.plain()).collect()
+    }
+
+    /// Whether it is a predictor or a state: an input that has a value for each row.
+    pub fn is_row_input(self) -> bool {
+        matches!(self.op(), Op::Predictor(_) | Op::State(..))
+    }
+
     /// The same operation on other arguments.
     pub fn with_arguments(self, arguments: &[Node]) -> Node {
         match self.op() {
