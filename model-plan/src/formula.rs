@@ -51,6 +51,8 @@ pub struct PredictorTerm {
 /// A sum that is linear in the parameters.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Predictor {
+    /// The row set.
+    pub rows: usize,
     /// What it adds up.
     pub terms: Vec<PredictorTerm>,
 }

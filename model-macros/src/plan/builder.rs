@@ -120,14 +120,13 @@ impl Builder {
         let (Op::Predictor(terms), Some(rows)) = (node.op(), node.rows()) else {
             unreachable!("{:?} is not a predictor", node.op())
         };
-        self.row_set(rows);
         let multipliers = node.arguments();
         let terms = terms.iter().zip(multipliers.iter()).map(|(term, &by)| PredictorTerm {
             coefficient: term.coefficient,
             scale: term.scale(),
             column: (!by.is(1.0)).then(|| self.column(by, rows)),
         });
-        let predictor = Predictor { terms: terms.collect() };
+        let predictor = Predictor { terms: terms.collect(), rows: self.row_set(rows) };
         self.plan.predictors.push(predictor);
         self.predictors.insert(node, self.plan.predictors.len() - 1);
         self.plan.predictors.len() - 1

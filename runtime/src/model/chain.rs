@@ -1,0 +1,254 @@
+//! The chain rule: from a kernel's derivatives in its inputs to derivatives in the coordinates.
+//!
+//! With Jₐ an input's Jacobian, the gradient is Σ Jₐᵀ gₐ and the Hessian Σ Jₐᵀ hₐᵦ Jᵦ, plus gₐ
+//! times the input's own curvature where it is a state or a total.
+
+use smallvec::SmallVec;
+use wilks_plan::{Input, Kernel, Order, Partial, Partials};
+
+use super::binding::Binding;
+use super::evaluator::Derivatives;
+use super::products::Gram;
+use super::strands::{Jacobian, Strand, Values};
+use super::sweep::Swept;
+use super::work::Job;
+use crate::math::dispatch;
+use crate::program::Slots;
+
+/// The Jacobian that leaves a side of a product as it is.
+const UNIT: Jacobian = Jacobian { strands: &[Strand::dense(0, Values::Ones)], dense: 1 };
+
+/// Where a product's sums go.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Target {
+    Value,
+    Gradient,
+    /// The Hessian, from two different inputs.
+    Cross,
+    /// The Hessian, from one input twice.
+    Square,
+    /// The Hessian, from a reading's own second derivatives.
+    Curvature(usize),
+}
+
+/// Σ output × left × right over the rows, for every strand on each side.
+#[derive(Clone, Copy)]
+pub(super) struct Product<'a> {
+    pub partial: Partial,
+    pub target: Target,
+    pub left: Jacobian<'a>,
+    pub right: Jacobian<'a>,
+    /// The positions of the two inputs, where the target has them.
+    pub inputs: (usize, usize),
+    /// How many sums a sweep keeps for it.
+    pub size: usize,
+}
+
+/// The products of one kernel.
+pub(super) struct Chain<'a> {
+    pub products: SmallVec<[Product<'a>; 8]>,
+}
+
+impl<'a> Product<'a> {
+    /// The pairs of strands in which at least one has levels, each with its number of sums.
+    fn pairs_with_levels(&self) -> impl Iterator<Item = (&'a Strand, &'a Strand, usize)> {
+        let Self { left, right, target, .. } = *self;
+        let has_levels = left.dense < left.strands.len() || right.dense < right.strands.len();
+        let lefts = if has_levels { left.strands } else { &[] };
+        lefts.iter().enumerate().flat_map(move |(i, a)| {
+            let others = if target == Target::Square { &right.strands[..=i] } else { right.strands };
+            others.iter().filter_map(move |b| match (a.levels, b.levels) {
+                (None, None) => None,
+                (Some(own), Some(other)) if own != other => Some((a, b, own.count * other.count)),
+                (Some(levels), _) | (_, Some(levels)) => Some((a, b, levels.count)),
+            })
+        })
+    }
+
+    fn dense_size(&self) -> usize {
+        match self.target {
+            Target::Curvature(_) => wilks_plan::triangle(self.left.dense, 0),
+            _ => self.left.dense * self.right.dense,
+        }
+    }
+
+    /// Adds one block's rows to this product's sums.
+    pub fn accumulate(&self, swept: &Swept, sums: &mut [f64]) {
+        let Partial::Rows { values, .. } = self.partial else { return };
+        let weights = swept.rows(values);
+        let columns = |jacobian: Jacobian| -> SmallVec<[&[f64]; 32]> {
+            jacobian.strands[..jacobian.dense].iter().map(|strand| swept.values(strand.values)).collect()
+        };
+        let (dense, mut sums) = sums.split_at_mut(self.dense_size());
+        let symmetric = self.target == Target::Square;
+        let left = match self.target {
+            Target::Curvature(reading) => {
+                let first = Partials(self.left.dense).count(Order::Gradient);
+                (first..first + dense.len()).map(|position| swept.values(Values::State(reading, position))).collect()
+            }
+            _ => columns(self.left),
+        };
+        let right = if symmetric { SmallVec::new() } else { columns(self.right) };
+        dispatch(Gram { weights, left: &left, right: if symmetric { &left } else { &right }, symmetric, sums: dense });
+
+        for (a, b, size) in self.pairs_with_levels() {
+            let own;
+            (own, sums) = sums.split_at_mut(size);
+            let terms = weights.iter().zip(swept.values(a.values)).zip(swept.values(b.values));
+            let terms = terms.map(|((weight, a), b)| weight * a * b);
+            match (a.levels, b.levels) {
+                (Some(major), Some(minor)) if major != minor => {
+                    let codes = swept.view.codes(major.codes).iter().zip(swept.view.codes(minor.codes));
+                    codes.zip(terms).for_each(|((&i, &j), term)| own[i as usize * minor.count + j as usize] += term);
+                }
+                (Some(levels), _) | (_, Some(levels)) => {
+                    swept.view.codes(levels.codes).iter().zip(terms).for_each(|(&i, term)| own[i as usize] += term);
+                }
+                (None, None) => {}
+            }
+        }
+    }
+
+    /// Adds `scale` × this product's sums to `sink`.
+    fn unpack(&self, scale: f64, sums: &[f64], sink: &mut Sink) {
+        let (left, right) = (self.left.strands, self.right.strands);
+        let mut add = |a: &Strand, b: &Strand, (i, j): (usize, usize), sum: f64| {
+            let (i, j, sum) = (a.first + i, b.first + j, scale * a.scale * b.scale * sum);
+            match self.target {
+                Target::Value => sink.into.value += sum,
+                Target::Gradient => sink.gradient(i, sum),
+                Target::Square | Target::Curvature(_) if std::ptr::eq(a, b) => sink.hessian(i, j, sum),
+                _ => {
+                    sink.hessian(i, j, sum);
+                    sink.hessian(j, i, sum);
+                }
+            }
+        };
+        let (dense, mut sums) = sums.split_at(self.dense_size());
+        if let Target::Curvature(_) = self.target {
+            let pairs = (0..left.len()).flat_map(|i| (0..=i).map(move |j| (i, j)));
+            return pairs.zip(dense).for_each(|((i, j), &sum)| add(&left[i], &left[j], (0, 0), sum));
+        }
+        for j in 0..self.right.dense {
+            for i in if self.target == Target::Square { j } else { 0 }..self.left.dense {
+                add(&left[i], &right[j], (0, 0), dense[j * self.left.dense + i]);
+            }
+        }
+        for (a, b, size) in self.pairs_with_levels() {
+            let own;
+            (own, sums) = sums.split_at(size);
+            for (at, &sum) in own.iter().enumerate().filter(|(_, sum)| **sum != 0.0) {
+                let levels = match (a.levels, b.levels) {
+                    (Some(major), Some(minor)) if major != minor => (at / minor.count, at % minor.count),
+                    (major, minor) => (major.map_or(0, |_| at), minor.map_or(0, |_| at)),
+                };
+                add(a, b, levels, sum);
+            }
+        }
+    }
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(binding: &'a Binding<'a>, job: &Job, order: Order) -> Self {
+        let Job { inputs, kernel, .. } = *job;
+        let mut products = SmallVec::new();
+        let mut push = |position: usize, target: Target, i: usize, j: usize| {
+            let partial = kernel.partials[position];
+            let jacobian = |at: usize| binding.strands.of(inputs[at]);
+            let (left, right) = match (partial, target) {
+                (Partial::Zero, _) => return,
+                (_, Target::Value) => (UNIT, UNIT),
+                (_, Target::Gradient | Target::Curvature(_)) => (jacobian(i), UNIT),
+                // The longer side goes on the left, where the tiles are widest.
+                _ if jacobian(i).dense < jacobian(j).dense => (jacobian(j), jacobian(i)),
+                _ => (jacobian(i), jacobian(j)),
+            };
+            let swapped = matches!(target, Target::Cross) && jacobian(i).dense < jacobian(j).dense;
+            let inputs = if swapped { (j, i) } else { (i, j) };
+            let mut product = Product { partial, target, left, right, inputs, size: 0 };
+            if let Partial::Rows { .. } = partial {
+                product.size = product.dense_size() + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
+            }
+            products.push(product);
+        };
+        let layout = Partials(inputs.len());
+        push(0, Target::Value, 0, 0);
+        for (i, &input) in inputs.iter().enumerate().filter(|_| order >= Order::Gradient) {
+            push(layout.first(i), Target::Gradient, i, i);
+            if order == Order::Hessian {
+                (0..i).for_each(|j| push(layout.second(i, j), Target::Cross, i, j));
+                push(layout.second(i, i), Target::Square, i, i);
+                if let (Input::State(reading), false) = (input, job.is_expected) {
+                    push(layout.first(i), Target::Curvature(reading), i, i);
+                }
+            }
+        }
+        Self { products }
+    }
+
+    /// How many sums a sweep keeps.
+    pub fn size(&self) -> usize {
+        self.products.iter().map(|product| product.size).sum()
+    }
+
+    pub fn accumulate(&self, swept: &Swept, mut sums: &mut [f64]) {
+        for product in self.products.iter().filter(|product| product.size > 0) {
+            let own;
+            (own, sums) = sums.split_at_mut(product.size);
+            product.accumulate(swept, own);
+        }
+    }
+
+    /// Adds `sign` × the kernel's value and derivatives to `sink`, given the sweep's results.
+    pub fn unpack(&self, kernel: &Kernel, slots: &Slots, mut sums: &[f64], sign: f64, sink: &mut Sink) {
+        for product in &self.products {
+            let own;
+            (own, sums) = sums.split_at(product.size);
+            match product.partial {
+                Partial::Zero => {}
+                Partial::Summed(output) => product.unpack(sign, &[slots.output(&kernel.program, output)], sink),
+                Partial::Rows { scale, .. } => product.unpack(sign * slots.output(&kernel.program, scale), own, sink),
+            }
+        }
+    }
+}
+
+/// Receives derivatives in the coordinates and in the totals, which are numbered after them.
+pub(super) struct Sink<'a> {
+    pub into: &'a mut Derivatives,
+    pub order: Order,
+    pub coordinates: usize,
+    pub totals: &'a [Derivatives],
+}
+
+impl Sink<'_> {
+    #[inline]
+    fn gradient(&mut self, i: usize, slope: f64) {
+        let Some(total) = i.checked_sub(self.coordinates).map(|total| &self.totals[total]) else {
+            return self.into.gradient[i] += slope;
+        };
+        self.into.gradient.iter_mut().zip(&total.gradient).for_each(|(sum, own)| *sum += slope * own);
+        if self.order == Order::Hessian {
+            self.into.hessian.zip_apply(&total.hessian, |sum, own| *sum += slope * own);
+        }
+    }
+
+    #[inline]
+    fn hessian(&mut self, i: usize, j: usize, curvature: f64) {
+        if i.max(j) < self.coordinates {
+            self.into.hessian[(i, j)] += curvature;
+        } else {
+            self.hessian_through_totals(i, j, curvature);
+        }
+    }
+
+    #[cold]
+    fn hessian_through_totals(&mut self, i: usize, j: usize, curvature: f64) {
+        let is_left = i >= self.coordinates;
+        let total = &self.totals[if is_left { i } else { j } - self.coordinates];
+        for (k, &slope) in total.gradient.iter().enumerate().filter(|(_, slope)| **slope != 0.0) {
+            let (i, j) = if is_left { (k, j) } else { (i, k) };
+            self.hessian(i, j, slope * curvature);
+        }
+    }
+}

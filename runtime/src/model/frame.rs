@@ -1,0 +1,180 @@
+//! The rows that a sweep covers, with their weights, served as blocks padded to whole lanes.
+
+use smallvec::SmallVec;
+use wilks_plan::{Input, Program, Source};
+
+use super::binding::{Binding, Store};
+use super::strands::Values;
+use crate::math::{BLOCK, MAX_WIDTH};
+use crate::program::ONES;
+
+/// What some programs read from the store.
+#[derive(Clone, Default)]
+pub(super) struct Needs {
+    pub columns: SmallVec<[usize; 24]>,
+    pub codes: SmallVec<[usize; 4]>,
+    /// Whether they read the differential equations' solution, which is by original row.
+    pub states: bool,
+}
+
+impl Needs {
+    pub fn of<'p>(binding: &Binding, programs: impl IntoIterator<Item = &'p Program>) -> Self {
+        let mut needs = Self::default();
+        for source in programs.into_iter().flat_map(|program| &program.sources) {
+            match *source {
+                Source::Column(column) => needs.add_column(column),
+                Source::Predictor(predictor) => needs.add_input(binding, Input::Predictor(predictor)),
+                Source::State(_) => needs.states = true,
+                Source::Weight | Source::Argument(_) => {}
+            }
+        }
+        needs
+    }
+
+    /// With what the chain rule reads for `inputs`.
+    pub fn with_inputs(mut self, binding: &Binding, inputs: &[Input]) -> Self {
+        inputs.iter().for_each(|&input| self.add_input(binding, input));
+        self
+    }
+
+    fn add_input(&mut self, binding: &Binding, input: Input) {
+        for strand in binding.strands.of(input).strands {
+            if let Values::Column(column) = strand.values {
+                self.add_column(column);
+            }
+            let new = strand.levels.map(|levels| levels.codes).filter(|codes| !self.codes.contains(codes));
+            self.codes.extend(new);
+        }
+    }
+
+    fn add_column(&mut self, column: usize) {
+        if let Err(at) = self.columns.binary_search(&column) {
+            self.columns.insert(at, column);
+        }
+    }
+}
+
+/// A copy of some rows. It is padded to whole lanes with its last row, at no weight.
+#[derive(Clone)]
+pub(super) struct Picked {
+    /// Which rows they were, padding included.
+    origin: Vec<u32>,
+    needs: Needs,
+    /// Each needed column in turn and then the weights, from `aligned` on.
+    values: Vec<f64>,
+    aligned: usize,
+    codes: Vec<u32>,
+}
+
+impl Picked {
+    fn new(store: &Store, needs: &Needs, mut origin: Vec<u32>, weights: impl Iterator<Item = f64>) -> Self {
+        let (rows, stride) = (origin.len(), origin.len().next_multiple_of(MAX_WIDTH));
+        origin.resize(stride, origin.last().copied().unwrap_or_default());
+        let mut values: Vec<f64> = Vec::with_capacity((needs.columns.len() + 1) * stride + MAX_WIDTH);
+        let aligned = values.as_ptr().align_offset(MAX_WIDTH * size_of::<f64>()) % MAX_WIDTH;
+        values.resize(aligned, 0.0);
+        for &column in &needs.columns {
+            let column = &store.columns[column][..];
+            values.extend(origin.iter().map(|&row| column[row as usize]));
+        }
+        values.extend(weights.take(rows));
+        values.resize(values.len() + stride - rows, 0.0);
+        let mut codes = Vec::with_capacity(needs.codes.len() * stride);
+        for &own in &needs.codes {
+            let own = &store.codes[own][..];
+            codes.extend(origin.iter().map(|&row| own[row as usize]));
+        }
+        Self { origin, needs: needs.clone(), values, aligned, codes }
+    }
+
+    fn column_at(&self, position: usize) -> &[f64] {
+        &self.values[self.aligned + position * self.origin.len()..]
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Frame {
+    pub rows: usize,
+    /// The leading rows that are read from the store as they stand: none, or all but a ragged block.
+    direct: usize,
+    /// The column of their weights.
+    weight: Option<usize>,
+    /// The rest.
+    picked: Option<Picked>,
+}
+
+impl Frame {
+    /// No rows: a scalar's frame.
+    pub const NONE: Self = Self { rows: 0, direct: 0, weight: None, picked: None };
+
+    /// All the `rows` of a row set, weighted by a column if there is one.
+    pub fn whole(binding: &Binding, needs: &Needs, rows: usize, weight: Option<usize>) -> Self {
+        let direct = if rows.is_multiple_of(MAX_WIDTH) { rows } else { rows / BLOCK * BLOCK };
+        let weights = (direct..rows).map(|row| weight.map_or(1.0, |column| binding.store.columns[column][row]));
+        let picked = (direct < rows).then(|| Picked::new(&binding.store, needs, (direct as u32..rows as u32).collect(), weights));
+        Self { rows, direct, weight, picked }
+    }
+
+    pub fn picked(binding: &Binding, needs: &Needs, rows: Vec<u32>, weights: impl Iterator<Item = f64>) -> Self {
+        Self { rows: rows.len(), direct: 0, weight: None, picked: Some(Picked::new(&binding.store, needs, rows, weights)) }
+    }
+
+    pub fn blocks(&self) -> usize {
+        self.rows.div_ceil(BLOCK)
+    }
+
+    /// The row of the row set that each row, or piece of padding, stands for.
+    pub fn origins(&self) -> impl Iterator<Item = usize> {
+        (0..self.direct).chain(self.picked.iter().flat_map(|picked| picked.origin.iter().map(|&row| row as usize)))
+    }
+
+    #[inline]
+    pub fn view<'v>(&'v self, store: &'v Store, block: usize) -> View<'v> {
+        let first_row = block * BLOCK;
+        let rows = (self.rows - first_row).min(BLOCK);
+        let padded = rows.next_multiple_of(MAX_WIDTH);
+        let picked = self.picked.as_ref().filter(|_| first_row >= self.direct);
+        let start = first_row - picked.map_or(0, |_| self.direct);
+        let weights = match (picked, self.weight) {
+            (Some(picked), _) => &picked.column_at(picked.needs.columns.len())[start..],
+            (None, Some(column)) => &store.columns[column][start..],
+            (None, None) => &ONES.0[..],
+        };
+        View { store, picked, start, first_row, rows, weights: &weights[..padded] }
+    }
+}
+
+/// One block of a frame. Its slices have a value for each weight.
+#[derive(Clone, Copy)]
+pub(super) struct View<'v> {
+    store: &'v Store<'v>,
+    picked: Option<&'v Picked>,
+    start: usize,
+    /// Its place in the frame.
+    pub first_row: usize,
+    /// How many of its rows are not padding.
+    pub rows: usize,
+    pub weights: &'v [f64],
+}
+
+impl<'v> View<'v> {
+    #[inline]
+    pub fn column(&self, column: usize) -> &'v [f64] {
+        let values = match self.picked {
+            Some(picked) => picked.column_at(picked.needs.columns.partition_point(|&own| own < column)),
+            None => &self.store.columns[column],
+        };
+        &values[self.start..][..self.weights.len()]
+    }
+
+    pub fn codes(&self, codes: usize) -> &'v [u32] {
+        let codes = match self.picked {
+            Some(picked) => {
+                let position = picked.needs.codes.iter().position(|&own| own == codes).unwrap_or_default();
+                &picked.codes[position * picked.origin.len()..]
+            }
+            None => &self.store.codes[codes],
+        };
+        &codes[self.start..][..self.weights.len()]
+    }
+}

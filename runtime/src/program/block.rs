@@ -1,0 +1,143 @@
+//! The row steps of a program, on one block.
+
+use smallvec::SmallVec;
+use wilks_plan::{Operand, Operation, Program, Source};
+
+use super::arithmetic::{Map, Reduce};
+use super::{Slots, routine, with_blocks};
+use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, apply, apply_scalar, dispatch};
+
+/// A 1 for each row.
+pub(crate) static ONES: Block = Block([1.0; BLOCK]);
+
+/// A loop that the macro compiled in the user's crate.
+pub type RowKernel = fn(&mut KernelBlock);
+
+/// What a [`RowKernel`] reads and writes.
+#[allow(missing_docs)]
+pub struct KernelBlock<'a> {
+    /// The most elements that its lane may have.
+    pub width: usize,
+    pub scalars: &'a [f64],
+    pub inputs: &'a [&'a [f64]],
+    /// One for each row, so it also gives their number.
+    pub weights: &'a [f64],
+    pub outputs: &'a mut [Block],
+    pub sums: &'a mut [f64],
+}
+
+impl KernelBlock<'_> {
+    /// The number of rows, in a form that lets the compiler drop the loop's bounds checks.
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.weights.len().min(BLOCK)
+    }
+}
+
+/// A program whose steps before the sweep are done.
+#[derive(Clone, Copy)]
+pub(crate) struct Machine<'a> {
+    pub program: &'a Program,
+    pub slots: &'a Slots,
+    pub kernels: &'a [RowKernel],
+    /// The most elements in a compiled loop's lane.
+    pub width: usize,
+}
+
+impl<'a> Machine<'a> {
+    /// Runs the row steps, and adds to `folds`. There is a weight for each row, a multiple of 8.
+    pub fn run(&self, sources: &[Argument], weights: &[f64], registers: &mut [Block], folds: &mut [f64]) {
+        let (rows, slots) = (weights.len(), self.slots.values());
+        for step in &self.program.rows {
+            let first = if step.results == 0 { 0 } else { step.result };
+            let (below, rest) = registers.split_at_mut(first);
+            let (results, above) = rest.split_at_mut(step.results);
+            let read = |operand: &Operand| match *operand {
+                Operand::Scalar(slot) => Argument::Uniform(slots[slot]),
+                Operand::Source(source) => sources[source],
+                Operand::Register(register) if register < first => Argument::Rows(&below[register].0),
+                Operand::Register(register) => Argument::Rows(&above[register - first - step.results].0),
+            };
+            let arguments = || step.arguments.iter().map(read).collect::<SmallVec<[Argument; 8]>>();
+            match &step.operation {
+                &Operation::Arithmetic(operation) => {
+                    let argument = |at: usize| step.arguments.get(at).map_or(Argument::Uniform(0.0), read);
+                    let arguments = [argument(0), argument(1), argument(2)];
+                    dispatch(Map { operation, arguments, result: &mut results[0], rows });
+                }
+                &Operation::Call(function, order) => {
+                    let arguments = arguments();
+                    if arguments.iter().any(|argument| matches!(argument, Argument::Rows(_))) {
+                        apply(function, order, &arguments, results, rows);
+                    } else {
+                        let (scalars, _) = separate(arguments);
+                        let mut values = [0.0; 10];
+                        apply_scalar(function, order, &scalars, &mut values[..results.len()]);
+                        results.iter_mut().zip(values).for_each(|(result, value)| result.0[..rows].fill(value));
+                    }
+                }
+                Operation::Routine(routine, order) => routine::apply(routine, *order, &arguments(), results, rows),
+                &Operation::Fold(fold) => {
+                    let own = dispatch(Reduce { fold, values: read(&step.arguments[0]), weights });
+                    folds[step.result] = fold.combine(folds[step.result], own);
+                }
+                &Operation::Fused { kernel, first_sum } => {
+                    let (scalars, inputs) = separate(step.arguments.iter().map(read));
+                    self.kernels[kernel](&mut KernelBlock {
+                        width: self.width,
+                        scalars: &scalars,
+                        inputs: &inputs,
+                        weights,
+                        outputs: results,
+                        sums: &mut folds[first_sum..],
+                    });
+                }
+            }
+        }
+    }
+
+    /// The program's output number `output`, after [`Machine::run`].
+    #[inline]
+    pub fn output<'b>(&self, output: usize, sources: &[Argument<'b>], registers: &'b [Block]) -> Argument<'b> {
+        match self.program.outputs[output] {
+            Operand::Scalar(slot) => Argument::Uniform(self.slots.values()[slot]),
+            Operand::Source(source) => sources[source],
+            Operand::Register(register) => Argument::Rows(&registers[register].0),
+        }
+    }
+}
+
+#[inline(always)]
+fn separate<'a>(arguments: impl IntoIterator<Item = Argument<'a>>) -> (SmallVec<[f64; 32]>, SmallVec<[&'a [f64]; 16]>) {
+    let (mut scalars, mut rows) = (SmallVec::new(), SmallVec::new());
+    for argument in arguments {
+        match argument {
+            Argument::Uniform(value) => scalars.push(value),
+            Argument::Rows(values) => rows.push(values),
+        }
+    }
+    (scalars, rows)
+}
+
+/// Runs a routine's body on `rows` points, a multiple of 8 up to `BLOCK`, and lends its outputs.
+/// `arguments[i]` is the body's source `Argument(i)`. Nested calls are fine.
+pub(crate) fn run_body<T>(
+    body: &Program,
+    arguments: &[Argument],
+    rows: usize,
+    read: impl FnOnce(&[Argument]) -> T,
+) -> T {
+    let mut slots = Slots::default();
+    slots.begin(body, |load| unreachable!("a body does not load {load:?}"));
+    let source = |source: &Source| match *source {
+        Source::Argument(position) => arguments[position],
+        other => unreachable!("a body does not read {other:?}"),
+    };
+    let sources: SmallVec<[Argument; 16]> = body.sources.iter().map(source).collect();
+    let machine = Machine { program: body, slots: &slots, kernels: &[], width: MAX_WIDTH };
+    with_blocks(body.registers, |registers| {
+        machine.run(&sources, &ONES.0[..rows], registers, &mut []);
+        let outputs = (0..body.outputs.len()).map(|output| machine.output(output, &sources, registers));
+        read(&outputs.collect::<SmallVec<[Argument; 16]>>())
+    })
+}
