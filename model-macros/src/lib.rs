@@ -12,7 +12,7 @@ mod plan;
 
 mod emit;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
 /// Compiles a model. `wilks::model!` calls it with the path to its own crate before the body.
@@ -28,7 +28,8 @@ fn compile(body: TokenStream, krate: &TokenStream) -> Result<TokenStream, Vec<sy
     let statements = syntax::parse(body)?;
     let lowered = lower::lower(&statements)?;
     let data = emit::binding::data(&statements, krate);
-    todo!("plan and emit {} statements on {data}", lowered.statements.len())
+    let planned = plan::plan(&lowered).map_err(|limit| vec![syn::Error::new(Span::call_site(), limit)])?;
+    Ok(emit::model(&planned, krate, data))
 }
 
 /// The errors, in an expression of a model's type, so that the code around it raises no more.

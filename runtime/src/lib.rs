@@ -39,6 +39,8 @@ pub mod __private {
         BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
     };
     pub use crate::math::{Lane, Vectorized, dispatch_within};
+    pub use crate::model::{Checked, Compiled, Datum};
+    pub use crate::program::KernelBlock;
     pub use crate::ode::{Equations, Frame};
     pub use wilks_plan::Function;
 }

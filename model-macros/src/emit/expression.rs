@@ -25,7 +25,7 @@ pub fn statements(
     let leaves: Vec<_> = nodes.iter().map(|&node| leaf(node)).collect();
     for (&node, _) in nodes.iter().zip(&leaves).filter(|(_, leaf)| leaf.is_none()) {
         writer.uses.insert(node, 0);
-        for argument in node.arguments().iter() {
+        for argument in node.operands().iter() {
             writer.uses.entry(*argument).and_modify(|uses| *uses += 1);
         }
     }
@@ -65,7 +65,7 @@ impl Writer {
             let (condition, zero) = (local(condition), self.number(0.0));
             return quote!(!#condition.equal(#zero));
         }
-        let arguments = condition.arguments();
+        let arguments = condition.operands();
         let (a, b) = (local(arguments[0]), local(arguments[1]));
         quote!(#a.#method(#b))
     }
@@ -73,11 +73,11 @@ impl Writer {
     /// The factors of a product that has no other use, and so can fuse with a sum.
     fn factors(&self, node: Node) -> Option<[Ident; 2]> {
         let factors = node.as_arithmetic(Multiply).filter(|_| self.uses.get(&node) == Some(&1));
-        factors.map(|factors| factors.map(local))
+        factors.map(|factors| factors.map(|factor| local(factor.plain())))
     }
 
     fn arithmetic(&self, operation: Arithmetic, node: Node) -> TokenStream {
-        let (lane, arguments) = (&self.lane, node.arguments());
+        let (lane, arguments) = (&self.lane, node.operands());
         let (first, last) = (arguments[0], arguments[arguments.len() - 1]);
         let (a, b, zero) = (local(first), local(last), self.number(0.0));
         match (operation, self.factors(first), self.factors(last)) {

@@ -75,6 +75,10 @@ impl Factor<'_> {
     }
 
     /// Its name in the table that it came from.
+    pub(crate) fn shared_codes(&self) -> &Shared<'a, u32> {
+        &self.codes
+    }
+
     pub(crate) fn header(&self) -> Option<&str> {
         self.origin.header.as_deref()
     }
