@@ -28,7 +28,8 @@ fn compile(body: TokenStream, krate: &TokenStream) -> Result<TokenStream, Vec<sy
     let statements = syntax::parse(body)?;
     let lowered = lower::lower(&statements)?;
     let data = emit::binding::data(&statements, krate);
-    let planned = plan::plan(&lowered).map_err(|limit| vec![syn::Error::new(Span::call_site(), limit)])?;
+    let planned =
+        plan::plan(&lowered).map_err(|limit| vec![syn::Error::new(Span::call_site(), limit)])?;
     Ok(emit::model(&planned, krate, data))
 }
 

@@ -40,7 +40,7 @@ pub mod __private {
     };
     pub use crate::math::{Lane, Vectorized, dispatch_within};
     pub use crate::model::{Checked, Compiled, Datum};
-    pub use crate::program::KernelBlock;
     pub use crate::ode::{Equations, Frame};
+    pub use crate::program::KernelBlock;
     pub use wilks_plan::Function;
 }

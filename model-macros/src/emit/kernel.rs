@@ -17,7 +17,8 @@ pub fn kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
     let indices = |nodes: &[Node]| (0..nodes.len()).map(Literal::usize_unsuffixed);
     let (scalar, column) = (names("scalar", scalars), names("column", inputs));
     let (output, sum) = (names("output", outputs), names("sum", sums));
-    let (scalar_index, column_index, sum_index) = (indices(scalars), indices(inputs), indices(sums));
+    let (scalar_index, column_index, sum_index) =
+        (indices(scalars), indices(inputs), indices(sums));
 
     let leaf = |node: Node| {
         let scalar = scalars.iter().position(|&own| own == node).map(|at| &scalar[at]);

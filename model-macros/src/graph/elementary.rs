@@ -239,7 +239,11 @@ impl Node {
     pub fn share_of_corner(self, x: Node) -> Option<f64> {
         let is_rounded = || self.plain().contains(|node| matches!(node.op(), Op::Smoothing(_)));
         match (self.op(), &self.arguments()[..]) {
-            (Op::Sloped, &[_, own, slope]) if own == x && slope.op() == Op::Sloped && is_rounded() => Some(1.0),
+            (Op::Sloped, &[_, own, slope])
+                if own == x && slope.op() == Op::Sloped && is_rounded() =>
+            {
+                Some(1.0)
+            }
             (Op::Sloped, &[_, a, _, b, _]) if a - b == x && is_rounded() => Some(0.5),
             _ => None,
         }

@@ -16,7 +16,11 @@ pub fn operands_first(roots: &[Node], stop: impl FnMut(Node) -> bool) -> Vec<Nod
     search(roots, stop, |node, pending| pending.extend(node.operands()))
 }
 
-fn search(roots: &[Node], mut stop: impl FnMut(Node) -> bool, open: fn(Node, &mut Vec<Node>)) -> Vec<Node> {
+fn search(
+    roots: &[Node],
+    mut stop: impl FnMut(Node) -> bool,
+    open: fn(Node, &mut Vec<Node>),
+) -> Vec<Node> {
     let (mut seen, mut pending) = (HashSet::new(), roots.to_vec());
     while let Some(node) = pending.pop() {
         if seen.insert(node) && !stop(node) {

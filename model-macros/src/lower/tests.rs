@@ -50,7 +50,8 @@ fn deep_nesting_is_refused() {
 #[test]
 fn growth_without_bound_is_refused() {
     let doubling = |first: &str, next: &str, last: &str| {
-        let step = |i: usize| next.replace("NEW", &format!("v{}", i + 1)).replace("OLD", &format!("v{i}"));
+        let step =
+            |i: usize| next.replace("NEW", &format!("v{}", i + 1)).replace("OLD", &format!("v{i}"));
         format!("data x; param a, b; let v0 = {first}; {} {last};", joined(60, " ", step))
     };
     for text in [
@@ -70,7 +71,9 @@ fn long_chains_take_linear_time() {
     let product = joined(200, "*", |i| format!("{}", i + 2));
     accepted(&format!("param a; loglik += ln(exp(a) * {product});"));
     let arms = joined(200, " ", |i| format!("if x == {i} {{ {i} * a }} else"));
-    accepted(&format!("data x; param a; let p = {arms} {{ logistic(a) }}; loglik += ln(p) + ln(1 - p);"));
+    accepted(&format!(
+        "data x; param a; let p = {arms} {{ logistic(a) }}; loglik += ln(p) + ln(1 - p);"
+    ));
     let sums = joined(200, " ", |_| "let p = p * p + exp(a);".to_owned());
     accepted(&format!("param a; let p = exp(a); {sums} loglik += ln(p);"));
     let choices = joined(200, " ", |i| format!("let p = if x > {i} {{ p }} else {{ 1 - p }};"));
@@ -83,7 +86,8 @@ fn only_ends_of_ranges_may_be_missing() {
         "data lo, hi, entry, x, top, unused; param a;
          ln(lo)..hi + max(top) ~ Normal(a * x, 1).truncated(entry..); x.. ~ Normal(a, 1);",
     );
-    let open: Vec<_> = model.data.iter().filter(|data| data.may_be_open).map(|data| &data.name).collect();
+    let open: Vec<_> =
+        model.data.iter().filter(|data| data.may_be_open).map(|data| &data.name).collect();
     assert_eq!(open, ["lo", "hi", "entry", "unused"]);
 }
 
@@ -103,14 +107,17 @@ const DECLARATIONS: &str = "data x, y, n: scalar, m: matrix, site: factor;
     loglik += k + dot(m, beta) + u[site] + a + s;";
 
 fn expression() -> impl Strategy<Value = String> {
-    let leaves = "x y n m site a s k beta u f d i t 0 1 2.5 1e300 INFINITY _ \"north\" u[site] dot(m,beta)";
-    let forms = "A+B A-B A*B A/B -A !A A<B A==B A&&B A||B A..B A.. ..=A (A..B)-(C..A) A[B] f(A) i(A)
+    let leaves =
+        "x y n m site a s k beta u f d i t 0 1 2.5 1e300 INFINITY _ \"north\" u[site] dot(m,beta)";
+    let forms =
+        "A+B A-B A*B A/B -A !A A<B A==B A&&B A||B A..B A.. ..=A (A..B)-(C..A) A[B] f(A) i(A)
         if(A){B}else{C} ln(A) exp(A) pow(A,B) abs(A) min(A,B) max(A) sum(A) mean(A) sd(A) count(A)
         logistic(A) cdf(A,B) quantile(A,B) ln_pdf(A,B) Normal(A,B) Poisson(A) Binomial(A,B) Point(A)
         Uniform(A,B) A.truncated(B..C) Mixture(A=>B,_=>C) Categorical([A,B,_]) |z|A";
     let words = |text: &'static str| select(text.split_whitespace().collect::<Vec<_>>());
     words(leaves).prop_map(String::from).prop_recursive(4, 24, 3, move |inner| {
-        (words(forms), [inner.clone(), inner.clone(), inner]).prop_map(|(form, parts)| fill(form, &parts))
+        (words(forms), [inner.clone(), inner.clone(), inner])
+            .prop_map(|(form, parts)| fill(form, &parts))
     })
 }
 
@@ -143,7 +150,9 @@ fn statement() -> impl Strategy<Value = String> {
 
 /// Any text gives a model or errors, and each error is a line that begins in lower case.
 fn survives(text: &str) -> Result<(), TestCaseError> {
-    for error in lowered(text).err().inspect(|errors| assert!(!errors.is_empty())).unwrap_or_default() {
+    for error in
+        lowered(text).err().inspect(|errors| assert!(!errors.is_empty())).unwrap_or_default()
+    {
         prop_assert!(!error.contains('\n') && !error.starts_with(char::is_uppercase), "{error}");
     }
     Ok(())

@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
-use wilks_plan::{Derivation, Fold, Input, Load, Plan, Predictor, PredictorTerm, Program, Source, Total};
+use wilks_plan::{
+    Derivation, Fold, Input, Load, Plan, Predictor, PredictorTerm, Program, Source, Total,
+};
 
 use super::formula::rowwise;
 use super::fusion::Segment;
@@ -43,7 +45,12 @@ pub fn position_or_push<T: PartialEq>(items: &mut Vec<T>, item: T) -> usize {
 
 impl Builder {
     pub fn new(data: &[wilks_plan::Data]) -> Self {
-        let plan = Plan { data: data.to_vec(), columns: data.len(), constants: data.len(), ..Plan::default() };
+        let plan = Plan {
+            data: data.to_vec(),
+            columns: data.len(),
+            constants: data.len(),
+            ..Plan::default()
+        };
         Self { plan, ..Self::default() }
     }
 
@@ -71,10 +78,16 @@ impl Builder {
             Op::Scalar(data) => return data,
             Op::Level(data, name) => {
                 let constant = self.new_constant(value);
-                self.plan.derivations.push(Derivation::Level { data, name: name.to_string(), constant });
+                self.plan.derivations.push(Derivation::Level {
+                    data,
+                    name: name.to_string(),
+                    constant,
+                });
                 return constant;
             }
-            Op::Reduce(fold, rows) => (Some(self.row_set(rows)), value.arguments()[0].fold(fold, rows)),
+            Op::Reduce(fold, rows) => {
+                (Some(self.row_set(rows)), value.arguments()[0].fold(fold, rows))
+            }
             _ => (None, value),
         };
         let program = self.program(&[output]);
@@ -149,9 +162,15 @@ impl Builder {
         match node.op() {
             Op::Number(bits) => load(Load::Number(f64::from_bits(bits))),
             Op::Parameter(parameter) | Op::Integer(parameter) => load(Load::Parameter(parameter)),
-            Op::Reduce(fold, rows) if !node.is_data() => load(Load::Total(self.total(node, fold, rows))),
-            Op::Scalar(_) | Op::Level(..) | Op::Reduce(..) => load(Load::Constant(self.constant(node))),
-            Op::Smoothing(kink) => load(self.kinks.get(&kink).map_or(Load::Number(0.0), |&k| Load::Smoothing(k))),
+            Op::Reduce(fold, rows) if !node.is_data() => {
+                load(Load::Total(self.total(node, fold, rows)))
+            }
+            Op::Scalar(_) | Op::Level(..) | Op::Reduce(..) => {
+                load(Load::Constant(self.constant(node)))
+            }
+            Op::Smoothing(kink) => {
+                load(self.kinks.get(&kink).map_or(Load::Number(0.0), |&k| Load::Smoothing(k)))
+            }
             Op::Variable(position, None) => load(Load::Argument(position)),
             Op::Variable(position, Some(_)) => source(Source::Argument(position)),
             Op::Column(data) => source(Source::Column(data)),

@@ -11,7 +11,10 @@ pub fn plan(builder: &mut Builder, checks: &[Check]) {
     let mut groups: Vec<(Option<Rows>, Vec<&Check>)> = Vec::new();
     for check in checks.iter().filter(|check| !check.holds.is(1.0)) {
         let rows = Rows::join(check.holds.rows(), check.value.rows());
-        match groups.iter_mut().find(|(known, _)| known.map(Rows::canonical) == rows.map(Rows::canonical)) {
+        match groups
+            .iter_mut()
+            .find(|(known, _)| known.map(Rows::canonical) == rows.map(Rows::canonical))
+        {
             Some((_, group)) if group.iter().any(|known| known.holds == check.holds) => {}
             Some((_, group)) => group.push(check),
             None => groups.push((rows, vec![check])),
@@ -32,9 +35,11 @@ pub fn plan(builder: &mut Builder, checks: &[Check]) {
 
 fn describe(check: &Check) -> wilks_plan::Check {
     let column_under = |root: Node| {
-        reachable(&[root], |node| node.rows().is_none()).into_iter().find_map(|node| match node.op() {
-            Op::Column(data) => Some(data),
-            _ => None,
+        reachable(&[root], |node| node.rows().is_none()).into_iter().find_map(|node| {
+            match node.op() {
+                Op::Column(data) => Some(data),
+                _ => None,
+            }
         })
     };
     let data = column_under(check.value).or_else(|| column_under(check.holds));

@@ -45,8 +45,16 @@ impl<'a> Explanation<'a> {
     }
 
     /// A pass whose value and derivatives are `closed` + Σ `by_row`.
-    pub fn pass(&mut self, columns: &[Node], statistics: &[Node], inputs: &[Node], closed: &[Node], by_row: &[Node]) {
-        let roots: Vec<Node> = [closed, by_row, inputs].concat().into_iter().map(Node::plain).collect();
+    pub fn pass(
+        &mut self,
+        columns: &[Node],
+        statistics: &[Node],
+        inputs: &[Node],
+        closed: &[Node],
+        by_row: &[Node],
+    ) {
+        let roots: Vec<Node> =
+            [closed, by_row, inputs].concat().into_iter().map(Node::plain).collect();
         let nodes = operands_first(&roots, |_| false);
         let mut uses: HashMap<Node, usize> = HashMap::new();
         for node in nodes.iter().flat_map(|node| node.operands()).chain(roots) {
@@ -56,7 +64,8 @@ impl<'a> Explanation<'a> {
         let mut stages: [Vec<String>; 3] = Default::default();
         let mut written: HashMap<Node, Written> = HashMap::new();
         for &node in &nodes {
-            let operands: Vec<&Written> = node.operands().iter().map(|operand| &written[operand]).collect();
+            let operands: Vec<&Written> =
+                node.operands().iter().map(|operand| &written[operand]).collect();
             let (text, binding) = self.write(node, &operands);
             let is_kept = columns.contains(&node) || statistics.contains(&node);
             let is_shared = !node.is_data() && uses[&node] > 1 && text.contains([' ', '(']);
@@ -74,17 +83,23 @@ impl<'a> Explanation<'a> {
         let mut labels = vec![String::from("value")];
         labels.extend(inputs.iter().map(|&input| format!("d/d {}", text(input))));
         for (i, &input) in inputs.iter().enumerate() {
-            labels.extend(inputs[..=i].iter().map(|&other| format!("d²/d {} d {}", text(input), text(other))));
+            labels.extend(
+                inputs[..=i].iter().map(|&other| format!("d²/d {} d {}", text(input), text(other))),
+            );
         }
         debug_assert_eq!(labels.len(), Partials(inputs.len()).count(wilks_plan::Order::Hessian));
         for (stage, partials) in [(1, closed), (2, by_row)] {
             let added = labels.iter().zip(partials).filter(|(_, partial)| !partial.is(0.0));
-            stages[stage].extend(added.map(|(label, &partial)| format!("{label} += {}", text(partial))));
+            stages[stage]
+                .extend(added.map(|(label, &partial)| format!("{label} += {}", text(partial))));
         }
         for (title, lines) in ["once", "once an evaluation", "once a row"].into_iter().zip(stages) {
             if !lines.is_empty() {
                 let _ = writeln!(self.text, "  {title}:");
-                lines.iter().take(MOST_LINES).for_each(|line| self.text += &format!("    {line}\n"));
+                lines
+                    .iter()
+                    .take(MOST_LINES)
+                    .for_each(|line| self.text += &format!("    {line}\n"));
             }
             if lines.len() > MOST_LINES {
                 let _ = writeln!(self.text, "    and {} more lines", lines.len() - MOST_LINES);
@@ -100,17 +115,28 @@ impl<'a> Explanation<'a> {
             format!("{name}({})", operands.join(", "))
         };
         let text = match node.op() {
-            Op::Arithmetic(operation) => return arithmetic(operation, operands).unwrap_or_else(|name| (call(name), ATOM)),
+            Op::Arithmetic(operation) => {
+                return arithmetic(operation, operands).unwrap_or_else(|name| (call(name), ATOM));
+            }
             Op::Response(_) => return operands[0].clone(),
-            Op::Number(bits) => return (number(f64::from_bits(bits)), if bits >> 63 == 0 { ATOM } else { 1 }),
+            Op::Number(bits) => {
+                return (number(f64::from_bits(bits)), if bits >> 63 == 0 { ATOM } else { 1 });
+            }
             Op::Predictor(terms) => {
                 let terms = terms.iter().zip(operands).map(|(term, by)| {
                     let mut text = match term.coefficient {
                         Coefficient::Scalar(own) | Coefficient::Elements(own) => parameter(own),
-                        Coefficient::Dot { matrix, parameter: own } => format!("dot({}, {})", data(matrix), parameter(own)),
-                        Coefficient::Gather { factor, parameter: own } => format!("{}[{}]", parameter(own), data(factor)),
+                        Coefficient::Dot { matrix, parameter: own } => {
+                            format!("dot({}, {})", data(matrix), parameter(own))
+                        }
+                        Coefficient::Gather { factor, parameter: own } => {
+                            format!("{}[{}]", parameter(own), data(factor))
+                        }
                     };
-                    for factor in [bracketed(by, 2), number(term.scale())].iter().filter(|factor| *factor != "1") {
+                    for factor in [bracketed(by, 2), number(term.scale())]
+                        .iter()
+                        .filter(|factor| *factor != "1")
+                    {
                         text = format!("{text} * {factor}");
                     }
                     text
@@ -120,9 +146,13 @@ impl<'a> Explanation<'a> {
             Op::Scalar(own) | Op::Column(own) => data(own),
             Op::Level(_, name) => format!("{name:?}"),
             Op::Parameter(own) | Op::Integer(own) => parameter(own),
-            Op::State(state, _) => call(self.model.ode.as_ref().map_or("state", |ode| &ode.states[state].name)),
+            Op::State(state, _) => {
+                call(self.model.ode.as_ref().map_or("state", |ode| &ode.states[state].name))
+            }
             Op::Call(function, position) => call(&function_name(function, position)),
-            Op::Routine { kind, position, variables, .. } => call(&derivative_name(&kind, Partials(variables), position)),
+            Op::Routine { kind, position, variables, .. } => {
+                call(&derivative_name(&kind, Partials(variables), position))
+            }
             Op::Reduce(fold, _) | Op::Fold(fold, _) => call(&snake_case(&fold)),
             Op::Smoothing(_) => "ε".into(),
             Op::Weight(_) => "weight".into(),
@@ -157,7 +187,10 @@ fn arithmetic(operation: Arithmetic, x: &[&Written]) -> Result<Written, &'static
         Floor => return Err("floor"),
     };
     let right = binding + u8::from(!matches!(operation, Add | Multiply | MultiplyOrZero));
-    Ok((format!("{} {symbol} {}", bracketed(x[0], binding.max(1)), bracketed(x[1], right)), binding))
+    Ok((
+        format!("{} {symbol} {}", bracketed(x[0], binding.max(1)), bracketed(x[1], right)),
+        binding,
+    ))
 }
 
 fn function_name(function: Function, position: usize) -> String {
@@ -170,7 +203,8 @@ fn function_name(function: Function, position: usize) -> String {
 /// `ln_gamma`, or `d1_ln_gamma` and `d11_ln_gamma` for derivatives in the first argument.
 fn derivative_name(name: &impl std::fmt::Debug, layout: Partials, position: usize) -> String {
     let firsts = (0..layout.0).map(|i| (layout.first(i), format!("d{}_", i + 1)));
-    let pairs = (0..layout.0).flat_map(|i| (0..=i).map(move |j| (layout.second(i, j), format!("d{}{}_", j + 1, i + 1))));
+    let pairs = (0..layout.0)
+        .flat_map(|i| (0..=i).map(move |j| (layout.second(i, j), format!("d{}{}_", j + 1, i + 1))));
     let prefix = firsts.chain(pairs).find(|(own, _)| *own == position).map(|(_, prefix)| prefix);
     prefix.unwrap_or_default() + &snake_case(name)
 }

@@ -26,7 +26,10 @@ impl Output {
 pub fn inputs(values: &[Node]) -> Vec<Node> {
     let is_input = |node: Node| {
         node.uses_continuous()
-            && matches!(node.op(), Op::Parameter(_) | Op::Predictor(_) | Op::State(..) | Op::Reduce(..))
+            && matches!(
+                node.op(),
+                Op::Parameter(_) | Op::Predictor(_) | Op::State(..) | Op::Reduce(..)
+            )
     };
     let mut inputs = reachable(values, |node| is_input(node) || !node.uses_continuous());
     inputs.retain(|&node| is_input(node));
@@ -40,7 +43,9 @@ pub fn kernel(builder: &mut Builder, outputs: &[Output], style: &Style) -> Kerne
     let partial = |output: &Output| match *output {
         _ if output.nodes().iter().any(|node| node.is(0.0)) => Partial::Zero,
         Output::Summed(sum) => Partial::Summed(place(sum)),
-        Output::Rows { values, scale } => Partial::Rows { values: place(values), scale: place(scale) },
+        Output::Rows { values, scale } => {
+            Partial::Rows { values: place(values), scale: place(scale) }
+        }
     };
     let partials = outputs.iter().map(partial).collect();
     Kernel { program: schedule(builder, &nodes, style), partials }
@@ -58,7 +63,8 @@ pub fn formula(
     Formula {
         rows: rows.map(|rows| builder.row_set(rows)),
         inputs: inputs.iter().map(|&input| builder.input(input)).collect(),
-        kernels: [Order::Value, Order::Gradient, Order::Hessian].map(|order| kernel(builder, up_to(order), style)),
+        kernels: [Order::Value, Order::Gradient, Order::Hessian]
+            .map(|order| kernel(builder, up_to(order), style)),
     }
 }
 

@@ -29,7 +29,8 @@ pub struct Segment {
 /// `tasks`, with a fused loop before each round of calls and one at the end.
 pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Task> {
     let is_arithmetic = |task: &&Task| matches!(task.operation, Operation::Arithmetic(_));
-    let mut pending: HashSet<Node> = tasks.iter().filter(is_arithmetic).filter_map(|task| task.results[0]).collect();
+    let mut pending: HashSet<Node> =
+        tasks.iter().filter(is_arithmetic).filter_map(|task| task.results[0]).collect();
     if pending.len() > MOST_OPERATIONS {
         return tasks;
     }
@@ -38,9 +39,12 @@ pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Ta
     let mut calls_before: HashMap<Node, usize> = HashMap::new();
     let (mut rounds, mut last, mut sums) = (Vec::<Vec<Task>>::new(), Vec::new(), Vec::new());
     for task in tasks {
-        let round = task.arguments.iter().filter_map(|a| calls_before.get(a).copied()).max().unwrap_or(0);
+        let round =
+            task.arguments.iter().filter_map(|a| calls_before.get(a).copied()).max().unwrap_or(0);
         let is_call = matches!(task.operation, Operation::Call(..) | Operation::Routine(..));
-        calls_before.extend(task.results.iter().flatten().map(|&result| (result, round + usize::from(is_call))));
+        calls_before.extend(
+            task.results.iter().flatten().map(|&result| (result, round + usize::from(is_call))),
+        );
         match task.operation {
             Operation::Arithmetic(_) => {}
             Operation::Fold(Fold::Sum) => sums.extend(task.results[0]),
@@ -53,14 +57,17 @@ pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Ta
     }
     rounds.push(last);
 
-    let mut needs: Vec<Vec<Node>> =
-        rounds.iter().map(|round| round.iter().flat_map(|task| task.arguments.clone()).collect()).collect();
+    let mut needs: Vec<Vec<Node>> = rounds
+        .iter()
+        .map(|round| round.iter().flat_map(|task| task.arguments.clone()).collect())
+        .collect();
     needs[rounds.len() - 1].extend(outputs);
     let summed: Vec<Node> = sums.iter().map(|sum| sum.operands()[0]).collect();
 
     let mut fused = Vec::new();
     for (at, round) in rounds.into_iter().enumerate() {
-        let mut stored: Vec<Node> = needs[at].iter().copied().filter(|node| pending.contains(node)).collect();
+        let mut stored: Vec<Node> =
+            needs[at].iter().copied().filter(|node| pending.contains(node)).collect();
         let is_last = at + 1 == needs.len();
         if !is_last {
             let later = [needs[at + 1..].concat(), summed.clone()].concat();
@@ -81,7 +88,8 @@ pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Ta
 /// The values on the way to `now` that `later` needs too, and that are dear to compute again.
 fn worth_keeping(now: &[Node], later: &[Node], pending: &HashSet<Node>) -> Vec<Node> {
     let cone = |roots: &[Node], stop: &[Node]| {
-        let mut cone = operands_first(roots, |node| !pending.contains(&node) || stop.contains(&node));
+        let mut cone =
+            operands_first(roots, |node| !pending.contains(&node) || stop.contains(&node));
         cone.retain(|node| pending.contains(node));
         cone
     };
@@ -92,16 +100,23 @@ fn worth_keeping(now: &[Node], later: &[Node], pending: &HashSet<Node>) -> Vec<N
     let computed = cone(now, &[]);
     let mut shared = cone(later, &computed);
     shared.retain(|&node| {
-        computed.contains(&node) && cone(&[node], now).into_iter().map(cost).sum::<usize>() > WORTH_STORING
+        computed.contains(&node)
+            && cone(&[node], now).into_iter().map(cost).sum::<usize>() > WORTH_STORING
     });
     shared
 }
 
-fn segment_task(builder: &mut Builder, outputs: &[Node], folds: &[Node], pending: &HashSet<Node>) -> Task {
+fn segment_task(
+    builder: &mut Builder,
+    outputs: &[Node],
+    folds: &[Node],
+    pending: &HashSet<Node>,
+) -> Task {
     let sums: Vec<Node> = folds.iter().map(|fold| fold.operands()[0]).collect();
     let mut leaves = operands_first(&[outputs, &sums].concat(), |node| !pending.contains(&node));
     leaves.retain(|node| !pending.contains(node) && node.as_number().is_none());
-    let (inputs, scalars): (Vec<Node>, Vec<Node>) = leaves.into_iter().partition(|node| node.rows().is_some());
+    let (inputs, scalars): (Vec<Node>, Vec<Node>) =
+        leaves.into_iter().partition(|node| node.rows().is_some());
     let arguments = [&scalars[..], &inputs].concat();
     let segment = Segment { scalars, inputs, outputs: outputs.to_vec(), sums };
     let kernel = position_or_push(&mut builder.segments, segment);

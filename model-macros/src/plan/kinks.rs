@@ -18,9 +18,16 @@ pub fn plan(builder: &mut Builder, term: usize, value: Node, rows: Option<Rows>)
         let argument = super::with_readings(kink.0);
         // The slope in a nudge to |x|, wherever it stands.
         let nudge = Node::variable(None);
-        let nudged = rewrite(&[value], |node| Some(node + node.share_of_corner(argument)? * nudge))[0];
-        let strength = Differentiator::new(Products::Careful).derivative(nudged, nudge).substitute(nudge, 0.0.into());
-        let planned = Kink { term, argument: rowwise(builder, argument, rows), strength: builder.program(&[strength]) };
+        let nudged =
+            rewrite(&[value], |node| Some(node + node.share_of_corner(argument)? * nudge))[0];
+        let strength = Differentiator::new(Products::Careful)
+            .derivative(nudged, nudge)
+            .substitute(nudge, 0.0.into());
+        let planned = Kink {
+            term,
+            argument: rowwise(builder, argument, rows),
+            strength: builder.program(&[strength]),
+        };
         builder.kinks.insert(kink, builder.plan.kinks.len());
         builder.plan.kinks.push(planned);
     }

@@ -45,11 +45,16 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
 
     let mut builder = Builder::new(&model.data);
     let ode_parameters = model.ode.as_ref().map_or_else(Vec::new, |ode| {
-        let uses = ode.states.iter().flat_map(|state| [state.initial, state.rate]).chain(ode.switches.clone());
+        let uses = ode
+            .states
+            .iter()
+            .flat_map(|state| [state.initial, state.rate])
+            .chain(ode.switches.clone());
         uses.flat_map(Node::parameters).collect()
     });
     let mut explanation = explain::Explanation::new(model);
-    checks::plan(&mut builder, &model.checks);
+    let times = model.ode.as_ref().map_or_else(Vec::new, |ode| ode::checks(ode, &values));
+    checks::plan(&mut builder, &[&model.checks[..], &times].concat());
     terms::plan(&mut builder, &model.statements, &ode_parameters, &mut explanation);
     parameters(&mut builder, model);
     for report in &model.reports {
@@ -60,8 +65,9 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
     }
     builder.plan.starts = starts::plan(model, &mut builder);
     let equations = model.ode.as_ref().map(|ode| {
-        let readings: Vec<Reading> = builder.readings.clone().into_iter().map(|node| reading(&mut builder, node)).collect();
-        let (planned, equations) = ode::plan(ode, &readings, &mut builder);
+        let readings: Vec<Reading> =
+            builder.readings.clone().into_iter().map(|node| reading(&mut builder, node)).collect();
+        let (planned, equations) = ode::plan(ode, &readings, |outputs| builder.program(outputs));
         builder.plan.ode = Some(planned);
         equations
     });
@@ -76,7 +82,10 @@ fn parameters(builder: &mut Builder, model: &Lowered) {
             name: declared.name.clone(),
             shape: declared.shape.clone(),
             in_likelihood: likelihood.any(|term| term.parameters.contains(&number)),
-            has_limit: model.statements.iter().any(|statement| statement.contribution.limits.contains(&number)),
+            has_limit: model
+                .statements
+                .iter()
+                .any(|statement| statement.contribution.limits.contains(&number)),
             lower: builder.constant(declared.lower),
             upper: builder.constant(declared.upper),
             start: declared.start.map(|start| builder.constant(start)),
@@ -86,7 +95,9 @@ fn parameters(builder: &mut Builder, model: &Lowered) {
 }
 
 fn reading(builder: &mut Builder, node: Node) -> Reading {
-    let Op::State(state, rows) = node.op() else { unreachable!("{:?} is not a reading", node.op()) };
+    let Op::State(state, rows) = node.op() else {
+        unreachable!("{:?} is not a reading", node.op())
+    };
     let times = node.arguments();
     Reading {
         state,

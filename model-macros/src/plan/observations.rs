@@ -11,7 +11,9 @@ use crate::lower::Statement;
 
 /// Adds `statement`, which is in term number `term`, to the plan if it is an observation.
 pub fn plan(builder: &mut Builder, statement: &Statement, term: usize) {
-    let (Role::Observed, Some(sampling), Some(rows)) = (statement.role, &statement.sampling, statement.rows) else {
+    let (Role::Observed, Some(sampling), Some(rows)) =
+        (statement.role, &statement.sampling, statement.rows)
+    else {
         return;
     };
     let (contribution, distribution) = (&statement.contribution, &sampling.distribution);
@@ -33,8 +35,15 @@ pub fn plan(builder: &mut Builder, statement: &Statement, term: usize) {
         form,
         measure: distribution.measure(),
         response,
-        linear_normal_sigma: contribution.normal.and_then(|[mean, sigma]| linear_normal_sigma(mean, sigma)),
-        seen: program(&[statement.where_taken(1.0.into(), 0.0), lo, hi, contribution.exposure_width]),
+        linear_normal_sigma: contribution
+            .normal
+            .and_then(|[mean, sigma]| linear_normal_sigma(mean, sigma)),
+        seen: program(&[
+            statement.where_taken(1.0.into(), 0.0),
+            lo,
+            hi,
+            contribution.exposure_width,
+        ]),
         is_density: program(&[contribution.is_density]),
         curve: program(&[distribution.ln_pdf(x), distribution.cdf(x)]),
         quantile: program(&[distribution.quantile(x)]),
@@ -49,8 +58,9 @@ pub fn plan(builder: &mut Builder, statement: &Statement, term: usize) {
 fn linear_normal_sigma(mean: Node, sigma: Node) -> Option<usize> {
     let inputs = inputs(&[mean]);
     let partials = Differentiator::new(Products::Fast).partials(mean, &inputs, Order::Gradient);
-    let is_linear = inputs.iter().all(|input| matches!(input.op(), Op::Parameter(_) | Op::Predictor(_)))
-        && partials[1..].iter().all(|slope| slope.is_data());
+    let is_linear =
+        inputs.iter().all(|input| matches!(input.op(), Op::Parameter(_) | Op::Predictor(_)))
+            && partials[1..].iter().all(|slope| slope.is_data());
     sigma.as_parameter().filter(|sigma| is_linear && !mean.parameters().contains(sigma))
 }
 
@@ -59,10 +69,13 @@ fn covariates(arguments: &[Node]) -> Vec<usize> {
     for node in reachable(arguments, |node| node.rows().is_none()) {
         match node.op() {
             Op::Column(column) => data.push(column),
-            Op::Predictor(terms) => data.extend(terms.iter().filter_map(|term| match term.coefficient {
-                Coefficient::Dot { matrix: data, .. } | Coefficient::Gather { factor: data, .. } => Some(data),
-                Coefficient::Scalar(_) | Coefficient::Elements(_) => None,
-            })),
+            Op::Predictor(terms) => {
+                data.extend(terms.iter().filter_map(|term| match term.coefficient {
+                    Coefficient::Dot { matrix: data, .. }
+                    | Coefficient::Gather { factor: data, .. } => Some(data),
+                    Coefficient::Scalar(_) | Coefficient::Elements(_) => None,
+                }))
+            }
             _ => {}
         }
     }

@@ -12,7 +12,12 @@ use super::separation::{Parts, Separator, is_dear};
 use crate::graph::{Differentiator, Node, Op, Products, Rows, operands_first, reachable};
 
 /// The passes that add up to Σ value over `rows`.
-pub fn passes(builder: &mut Builder, value: Node, rows: Option<Rows>, explanation: &mut Explanation) -> Vec<Pass> {
+pub fn passes(
+    builder: &mut Builder,
+    value: Node,
+    rows: Option<Rows>,
+    explanation: &mut Explanation,
+) -> Vec<Pass> {
     let Some(rows) = rows else {
         explanation.scalar(value);
         return vec![Pass { statistics: Vec::new(), formula: rowwise(builder, value, None) }];
@@ -27,7 +32,10 @@ pub fn passes(builder: &mut Builder, value: Node, rows: Option<Rows>, explanatio
     } else {
         vec![(closed, rest), (zero, dear)]
     };
-    parts.into_iter().map(|(closed, by_row)| pass(builder, closed, by_row, rows, explanation)).collect()
+    parts
+        .into_iter()
+        .map(|(closed, by_row)| pass(builder, closed, by_row, rows, explanation))
+        .collect()
 }
 
 fn is_column(node: Node) -> bool {
@@ -35,13 +43,20 @@ fn is_column(node: Node) -> bool {
 }
 
 fn columns(value: Node) -> Vec<Node> {
-    let mut nodes = reachable(&[value], |node| is_column(node) || matches!(node.op(), Op::Reduce(..)));
+    let mut nodes =
+        reachable(&[value], |node| is_column(node) || matches!(node.op(), Op::Reduce(..)));
     nodes.retain(|&node| is_column(node));
     nodes
 }
 
 /// The pass that gives closed + Σ by_row.
-fn pass(builder: &mut Builder, closed: Node, by_row: Node, rows: Rows, explanation: &mut Explanation) -> Pass {
+fn pass(
+    builder: &mut Builder,
+    closed: Node,
+    by_row: Node,
+    rows: Rows,
+    explanation: &mut Explanation,
+) -> Pass {
     let inputs = inputs(&[closed, by_row]);
     let mut differentiator = Differentiator::new(Products::Fast);
     let closed_partials = differentiator.partials(closed, &inputs, Order::Hessian);
@@ -107,7 +122,8 @@ fn statistics(outputs: &[Node]) -> Vec<Vec<Node>> {
 /// values that combine columns, since differences of dates repeat where the dates do not.
 fn columns_to_store(outputs: &[Node], is_dear: bool) -> Vec<Node> {
     let combines = |node: Node| {
-        columns(node).len() > 1 && node.operands().into_iter().all(|operand| columns(operand).len() <= 1)
+        columns(node).len() > 1
+            && node.operands().into_iter().all(|operand| columns(operand).len() <= 1)
     };
     let is_stored = |node: Node| {
         node.is_data()
@@ -117,7 +133,10 @@ fn columns_to_store(outputs: &[Node], is_dear: bool) -> Vec<Node> {
     };
     let mut stored = Vec::new();
     operands_first(outputs, |node| {
-        let is_leaf = is_statistic(node) || is_column(node) || node.is_row_input() || matches!(node.op(), Op::Reduce(..));
+        let is_leaf = is_statistic(node)
+            || is_column(node)
+            || node.is_row_input()
+            || matches!(node.op(), Op::Reduce(..));
         is_leaf || is_stored(node).then(|| stored.push(node)).is_some()
     });
     stored.sort_unstable();

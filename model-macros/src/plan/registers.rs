@@ -47,16 +47,21 @@ impl Registers {
             }
         }
         match &mut operation {
-            Operation::Fold(_) => return Step { operation, arguments, result: first_fold, results: 0 },
+            Operation::Fold(_) => {
+                return Step { operation, arguments, result: first_fold, results: 0 };
+            }
             Operation::Fused { first_sum, .. } => *first_sum = first_fold,
             _ => {}
         }
-        let is_free = |register: usize| self.busy_until.get(register).is_none_or(|&until| until < at);
-        let result = (0..).find(|&first| (first..first + blocks.len()).all(is_free)).unwrap_or_default();
+        let is_free =
+            |register: usize| self.busy_until.get(register).is_none_or(|&until| until < at);
+        let result =
+            (0..).find(|&first| (first..first + blocks.len()).all(is_free)).unwrap_or_default();
         program.registers = program.registers.max(result + blocks.len());
         self.busy_until.resize(program.registers, at);
         for (register, node) in (result..).zip(&blocks) {
-            self.busy_until[register] = node.and_then(|node| self.last_use.get(&node)).map_or(at, |&last| last);
+            self.busy_until[register] =
+                node.and_then(|node| self.last_use.get(&node)).map_or(at, |&last| last);
             places.extend(node.map(|node| (node, Operand::Register(register))));
         }
         Step { operation, arguments, result, results: blocks.len() }

@@ -33,7 +33,8 @@ pub fn schedule(builder: &mut Builder, outputs: &[Node], style: &Style) -> Progr
     let outputs: Vec<Node> = outputs.iter().map(|output| output.plain()).collect();
     let mut nodes = operands_first(&outputs, |node| {
         let statistic = style.statistics.iter().position(|&statistic| statistic == node);
-        let leaf = statistic.map(|at| Leaf::Load(Load::Statistic(at))).or_else(|| builder.leaf(node));
+        let leaf =
+            statistic.map(|at| Leaf::Load(Load::Statistic(at))).or_else(|| builder.leaf(node));
         let place = leaf.map(|leaf| match leaf {
             Leaf::Load(load) => Operand::Scalar(push(&mut program.loads, load)),
             Leaf::Source(source) => Operand::Source(push(&mut program.sources, source)),
@@ -79,7 +80,11 @@ fn push<T>(items: &mut Vec<T>, item: T) -> usize {
     items.len() - 1
 }
 
-fn place_scalars(tasks: Vec<Task>, places: &mut HashMap<Node, Operand>, slots: &mut usize) -> Vec<Step> {
+fn place_scalars(
+    tasks: Vec<Task>,
+    places: &mut HashMap<Node, Operand>,
+    slots: &mut usize,
+) -> Vec<Step> {
     let step = |Task { operation, arguments, results }| {
         let (arguments, result) = (arguments.iter().map(|a| places[a]).collect(), *slots);
         for node in &results {
@@ -133,7 +138,13 @@ fn tasks(builder: &mut Builder, nodes: &[Node]) -> Vec<Task> {
     groups.into_iter().map(task).collect()
 }
 
-fn routine(builder: &mut Builder, kind: RoutineKind, body: Node, variables: usize, order: Order) -> Routine {
+fn routine(
+    builder: &mut Builder,
+    kind: RoutineKind,
+    body: Node,
+    variables: usize,
+    order: Order,
+) -> Routine {
     let placeholders = reachable(&[body], |node| !node.uses_variables());
     let argument = |position: usize| {
         let wanted = |node: &&Node| matches!(node.op(), Op::Variable(own, _) if own == position);

@@ -41,7 +41,8 @@ impl Separator {
             {
                 let yes = self.split(yes, guard.and(condition));
                 let no = self.split(no, guard.and(condition.negated()));
-                let (dear, rest) = (condition.select(yes.dear, no.dear), condition.select(yes.rest, no.rest));
+                let (dear, rest) =
+                    (condition.select(yes.dear, no.dear), condition.select(yes.rest, no.rest));
                 Parts { closed: yes.closed + no.closed, dear, rest }
             } else if is_dear(term) && !term.contains(Node::is_row_input) {
                 Parts { closed: zero, dear: term, rest: zero }
@@ -76,10 +77,16 @@ impl Separator {
             return Some(statistic(value));
         }
         match (value.op(), &value.arguments()[..]) {
-            (Op::Arithmetic(Add), &[a, b]) => Some(self.closed_sum(a, guard)? + self.closed_sum(b, guard)?),
-            (Op::Arithmetic(Subtract), &[a, b]) => Some(self.closed_sum(a, guard)? - self.closed_sum(b, guard)?),
+            (Op::Arithmetic(Add), &[a, b]) => {
+                Some(self.closed_sum(a, guard)? + self.closed_sum(b, guard)?)
+            }
+            (Op::Arithmetic(Subtract), &[a, b]) => {
+                Some(self.closed_sum(a, guard)? - self.closed_sum(b, guard)?)
+            }
             (Op::Arithmetic(Negate), &[a]) => Some(-self.closed_sum(a, guard)?),
-            (Op::Arithmetic(product @ (Multiply | MultiplyOrZero)), &[scale, b]) if scale.rows().is_none() => {
+            (Op::Arithmetic(product @ (Multiply | MultiplyOrZero)), &[scale, b])
+                if scale.rows().is_none() =>
+            {
                 let sum = self.closed_sum(b, guard)?;
                 // With no rows in a branch, its scale may be anything.
                 let product = Node::arithmetic(product, &[scale, sum]);

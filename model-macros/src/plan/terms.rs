@@ -21,7 +21,12 @@ struct Group<'a> {
 }
 
 /// Adds the terms and observations of `statements` to the plan.
-pub fn plan(builder: &mut Builder, statements: &[Statement], ode_parameters: &[usize], explanation: &mut Explanation) {
+pub fn plan(
+    builder: &mut Builder,
+    statements: &[Statement],
+    ode_parameters: &[usize],
+    explanation: &mut Explanation,
+) {
     for group in groups(statements) {
         let number = builder.plan.terms.len();
         explanation.heading(group.statements.iter().map(|statement| &statement.text[..]));
@@ -61,13 +66,16 @@ fn groups(statements: &[Statement]) -> Vec<Group<'_>> {
                 weight => (value, weight),
             };
             // Each `logprior +=` stands alone, to be dropped when its own parameters are held.
-            let fits = |group: &&mut Group| (group.role, group.rows, group.weight) == (role, rows, weight);
+            let fits =
+                |group: &&mut Group| (group.role, group.rows, group.weight) == (role, rows, weight);
             match groups.iter_mut().find(fits).filter(|_| role != Role::CustomPrior) {
                 Some(group) => {
                     group.statements.push(statement);
                     group.value = group.value + value;
                 }
-                None => groups.push(Group { role, rows, weight, statements: vec![statement], value }),
+                None => {
+                    groups.push(Group { role, rows, weight, statements: vec![statement], value })
+                }
             }
         }
     }
@@ -82,9 +90,12 @@ fn sums(statement: &Statement) -> Vec<(Node, Option<Rows>)> {
     }
     let (mut sums, mut scalar) = (Vec::new(), Node::from(0.0));
     for (sign, term) in value.signed_terms() {
-        let [scale, sum] = term.as_arithmetic(wilks_plan::Arithmetic::Multiply).unwrap_or([1.0.into(), term]);
+        let [scale, sum] =
+            term.as_arithmetic(wilks_plan::Arithmetic::Multiply).unwrap_or([1.0.into(), term]);
         let as_sum = |sum: Node, scale: Node| match sum.op() {
-            Op::Reduce(Fold::Sum, rows) if sum.uses_continuous() && !inputs(&[scale]).contains(&sum) => {
+            Op::Reduce(Fold::Sum, rows)
+                if sum.uses_continuous() && !inputs(&[scale]).contains(&sum) =>
+            {
                 Some((sign * scale * sum.arguments()[0], Some(rows)))
             }
             _ => None,
@@ -115,9 +126,15 @@ fn expected(builder: &mut Builder, group: &Group, value: Node) -> Option<Kernel>
                 let entries = statement.contribution.information.as_ref()?.iter().map(|entry| {
                     let [a, b, weight] = [entry.a, entry.b, entry.weight].map(super::with_readings);
                     let mut slopes = |a, b| {
-                        differentiator.derivative(a, inputs[i]).times_or_zero(differentiator.derivative(b, inputs[j]))
+                        differentiator
+                            .derivative(a, inputs[i])
+                            .times_or_zero(differentiator.derivative(b, inputs[j]))
                     };
-                    weight.times_or_zero(if a == b { slopes(a, a) } else { slopes(a, b) + slopes(b, a) })
+                    weight.times_or_zero(if a == b {
+                        slopes(a, a)
+                    } else {
+                        slopes(a, b) + slopes(b, a)
+                    })
                 });
                 curvature = curvature - statement.where_taken(entries.sum(), 0.0);
             }
@@ -135,7 +152,8 @@ fn edges(builder: &mut Builder, group: &Group) -> Vec<Edge> {
             let fold = if edge.side == Side::Lower { Fold::Max } else { Fold::Min };
             let bound = statement.where_taken(edge.bound, fold.identity());
             if bound.is_data() {
-                let program = builder.program(&[group.rows.map_or(bound, |rows| bound.fold(fold, rows))]);
+                let program =
+                    builder.program(&[group.rows.map_or(bound, |rows| bound.fold(fold, rows))]);
                 edges.push(Edge { parameter: edge.parameter, side: edge.side, program });
             }
         }

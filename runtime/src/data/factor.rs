@@ -18,7 +18,7 @@ pub struct Factor<'a> {
     pub(super) origin: Origin,
 }
 
-impl Factor<'_> {
+impl<'a> Factor<'a> {
     /// The code of a row with no level.
     pub(crate) const MISSING: u32 = u32::MAX;
 
@@ -74,11 +74,11 @@ impl Factor<'_> {
         &self.codes
     }
 
-    /// Its name in the table that it came from.
     pub(crate) fn shared_codes(&self) -> &Shared<'a, u32> {
         &self.codes
     }
 
+    /// Its name in the table that it came from.
     pub(crate) fn header(&self) -> Option<&str> {
         self.origin.header.as_deref()
     }

@@ -18,7 +18,13 @@ impl Evaluator<'_> {
     /// The value, Bᵀg and BᵀHB for a `basis` B with a row for each coordinate. Rows are transformed
     /// before they are summed, and linear predictors are summed with compensation, so this is
     /// accurate where H itself is too ill-conditioned. It is several times slower.
-    pub fn evaluate_in_basis(&mut self, quantity: Quantity, point: &[f64], basis: &DMatrix<f64>, into: &mut Derivatives) {
+    pub fn evaluate_in_basis(
+        &mut self,
+        quantity: Quantity,
+        point: &[f64],
+        basis: &DMatrix<f64>,
+        into: &mut Derivatives,
+    ) {
         let Self { model, smoothing, work } = self;
         let at = At { binding: &model.binding, point, smoothing, order: Order::Hessian };
         let size = basis.ncols();
@@ -36,12 +42,16 @@ impl Evaluator<'_> {
         model.jobs(quantity, at.order, Form::Rowwise, &mut |job| {
             let mut chain = Chain::new(at.binding, &job, at.order);
             let is_total = |position: usize| matches!(job.inputs[position], Input::Total(_));
-            let (transformed, others): (Vec<Product>, Vec<Product>) = chain.products.iter().partition(|product| {
-                matches!(product.partial, Partial::Rows { .. })
-                    && matches!(product.target, Target::Gradient | Target::Cross | Target::Square)
-                    && !is_total(product.inputs.0)
-                    && !is_total(product.inputs.1)
-            });
+            let (transformed, others): (Vec<Product>, Vec<Product>) =
+                chain.products.iter().partition(|product| {
+                    matches!(product.partial, Partial::Rows { .. })
+                        && matches!(
+                            product.target,
+                            Target::Gradient | Target::Cross | Target::Square
+                        )
+                        && !is_total(product.inputs.0)
+                        && !is_total(product.inputs.1)
+                });
             chain.products = others.into();
             // A held coordinate's derivatives may be NaN, and must not leak through a row of zeros.
             let is_moved = |position: usize| match job.inputs[position] {
@@ -55,15 +65,24 @@ impl Evaluator<'_> {
                 let (gradient, sums) = sums.split_at_mut(size);
                 let (squares, crosses) = sums.split_at_mut(size * size);
                 with_blocks(job.inputs.len() * size, |blocks| {
-                    for (position, own) in blocks.chunks_mut(size.max(1)).enumerate().filter(|(position, _)| !is_total(*position)) {
+                    for (position, own) in blocks
+                        .chunks_mut(size.max(1))
+                        .enumerate()
+                        .filter(|(position, _)| !is_total(*position))
+                    {
                         let jacobian = at.binding.strands.of(job.inputs[position]);
-                        for (block, direction) in own.iter_mut().zip(basis.as_slice().chunks(point.len())) {
+                        for (block, direction) in
+                            own.iter_mut().zip(basis.as_slice().chunks(point.len()))
+                        {
                             swept.sweep.combine(&swept.view, jacobian, direction, block);
                         }
                     }
                     let columns: Vec<&[f64]> = blocks.iter().map(|block| &block.0[..]).collect();
                     let of = |position: usize| &columns[position * size..][..size];
-                    for product in transformed.iter().filter(|own| is_moved(own.inputs.0) && is_moved(own.inputs.1)) {
+                    for product in transformed
+                        .iter()
+                        .filter(|own| is_moved(own.inputs.0) && is_moved(own.inputs.1))
+                    {
                         let Partial::Rows { values, .. } = product.partial else { continue };
                         let (right, sums) = match product.target {
                             Target::Gradient => (&[&ONES.0[..]][..], &mut *gradient),
@@ -71,17 +90,28 @@ impl Evaluator<'_> {
                             _ => (of(product.inputs.1), &mut *crosses),
                         };
                         let symmetric = product.target == Target::Square;
-                        dispatch(Gram { weights: swept.rows(values), left: of(product.inputs.0), right, symmetric, sums });
+                        dispatch(Gram {
+                            weights: swept.rows(values),
+                            left: of(product.inputs.0),
+                            right,
+                            symmetric,
+                            sums,
+                        });
                     }
                 });
             };
             let mut sums = Vec::new();
-            let sweep = Sweep { exact: true, ..work.sweep(at, &job.kernel.program, job.inputs, job.frame, job.statistics) };
+            let sweep = Sweep {
+                exact: true,
+                ..work.sweep(at, &job.kernel.program, job.inputs, job.frame, job.statistics)
+            };
             sweep.reduce(chain.size() + size + 2 * size * size, &mut sums, &add);
             let (own, sums) = sums.split_at(job.kernel.program.folds.len() + chain.size());
             work.finish(at, &job, &chain, own, &mut plain);
 
-            let matrix = |first: usize| DMatrix::from_column_slice(size, size, &sums[first..][..size * size]);
+            let matrix = |first: usize| {
+                DMatrix::from_column_slice(size, size, &sums[first..][..size * size])
+            };
             let (mut squares, crosses) = (matrix(size), matrix(size + size * size));
             squares.fill_upper_triangle_with_lower_triangle();
             gradient += job.sign * DVector::from_column_slice(&sums[..size]);

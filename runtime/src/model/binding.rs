@@ -47,12 +47,24 @@ impl<'a> Binding<'a> {
             };
             offsets.push(offsets[offsets.len() - 1] + count);
         }
-        let lengths = screening::lengths(plan, &items, |parameter| offsets[parameter + 1] - offsets[parameter])?;
+        let lengths = screening::lengths(plan, &items, |parameter| {
+            offsets[parameter + 1] - offsets[parameter]
+        })?;
         screening::values(plan, &items)?;
 
         let (mut store, constants) = Self::declared(plan, &items);
         let strands = Strands::new(plan, &items, &offsets, &mut store)?;
-        let mut binding = Self { compiled, plan, items, store, constants, lengths, offsets, strands, names: OnceLock::new() };
+        let mut binding = Self {
+            compiled,
+            plan,
+            items,
+            store,
+            constants,
+            lengths,
+            offsets,
+            strands,
+            names: OnceLock::new(),
+        };
         plan.derivations.iter().try_for_each(|derivation| binding.derive(derivation))?;
         Ok(binding)
     }
@@ -83,8 +95,12 @@ impl<'a> Binding<'a> {
                 let name = &parameter.name;
                 match parameter.shape {
                     Shape::Vector { data, .. } => names.extend(match self.items[data].elements() {
-                        (Some(own), _) => own.iter().map(|element| format!("{name}[{element}]")).collect(),
-                        (None, count) => (0..count).map(|element| format!("{name}[{element}]")).collect::<Vec<_>>(),
+                        (Some(own), _) => {
+                            own.iter().map(|element| format!("{name}[{element}]")).collect()
+                        }
+                        (None, count) => (0..count)
+                            .map(|element| format!("{name}[{element}]"))
+                            .collect::<Vec<_>>(),
                     }),
                     Shape::Scalar | Shape::Integer => names.push(name.clone()),
                 }
@@ -96,9 +112,13 @@ impl<'a> Binding<'a> {
     /// Copies what is borrowed, once: the store then shares the items' new copies.
     pub fn into_owned(self) -> Binding<'static> {
         let items: Vec<Item<'static>> = self.items.iter().cloned().map(Item::into_owned).collect();
-        let (old, new) = (Self::declared(self.plan, &self.items).0, Binding::declared(self.plan, &items).0);
+        let (old, new) =
+            (Self::declared(self.plan, &self.items).0, Binding::declared(self.plan, &items).0);
         let owned = |column: Shared<'a, f64>| {
-            let original = old.columns.iter().position(|original| std::ptr::eq::<[f64]>(&**original, &*column));
+            let original = old
+                .columns
+                .iter()
+                .position(|original| std::ptr::eq::<[f64]>(&**original, &*column));
             original.map_or_else(|| column.into_owned(), |at| new.columns[at].clone())
         };
         let Store { columns, matrices, codes } = self.store;

@@ -56,7 +56,8 @@ impl<'a> Product<'a> {
         let has_levels = left.dense < left.strands.len() || right.dense < right.strands.len();
         let lefts = if has_levels { left.strands } else { &[] };
         lefts.iter().enumerate().flat_map(move |(i, a)| {
-            let others = if target == Target::Square { &right.strands[..=i] } else { right.strands };
+            let others =
+                if target == Target::Square { &right.strands[..=i] } else { right.strands };
             others.iter().filter_map(move |b| match (a.levels, b.levels) {
                 (None, None) => None,
                 (Some(own), Some(other)) if own != other => Some((a, b, own.count * other.count)),
@@ -77,19 +78,30 @@ impl<'a> Product<'a> {
         let Partial::Rows { values, .. } = self.partial else { return };
         let weights = swept.rows(values);
         let columns = |jacobian: Jacobian| -> SmallVec<[&[f64]; 32]> {
-            jacobian.strands[..jacobian.dense].iter().map(|strand| swept.values(strand.values)).collect()
+            jacobian.strands[..jacobian.dense]
+                .iter()
+                .map(|strand| swept.values(strand.values))
+                .collect()
         };
         let (dense, mut sums) = sums.split_at_mut(self.dense_size());
         let symmetric = self.target == Target::Square;
         let left = match self.target {
             Target::Curvature(reading) => {
                 let first = Partials(self.left.dense).count(Order::Gradient);
-                (first..first + dense.len()).map(|position| swept.values(Values::State(reading, position))).collect()
+                (first..first + dense.len())
+                    .map(|position| swept.values(Values::State(reading, position)))
+                    .collect()
             }
             _ => columns(self.left),
         };
         let right = if symmetric { SmallVec::new() } else { columns(self.right) };
-        dispatch(Gram { weights, left: &left, right: if symmetric { &left } else { &right }, symmetric, sums: dense });
+        dispatch(Gram {
+            weights,
+            left: &left,
+            right: if symmetric { &left } else { &right },
+            symmetric,
+            sums: dense,
+        });
 
         for (a, b, size) in self.pairs_with_levels() {
             let own;
@@ -98,11 +110,19 @@ impl<'a> Product<'a> {
             let terms = terms.map(|((weight, a), b)| weight * a * b);
             match (a.levels, b.levels) {
                 (Some(major), Some(minor)) if major != minor => {
-                    let codes = swept.view.codes(major.codes).iter().zip(swept.view.codes(minor.codes));
-                    codes.zip(terms).for_each(|((&i, &j), term)| own[i as usize * minor.count + j as usize] += term);
+                    let codes =
+                        swept.view.codes(major.codes).iter().zip(swept.view.codes(minor.codes));
+                    codes.zip(terms).for_each(|((&i, &j), term)| {
+                        own[i as usize * minor.count + j as usize] += term
+                    });
                 }
                 (Some(levels), _) | (_, Some(levels)) => {
-                    swept.view.codes(levels.codes).iter().zip(terms).for_each(|(&i, term)| own[i as usize] += term);
+                    swept
+                        .view
+                        .codes(levels.codes)
+                        .iter()
+                        .zip(terms)
+                        .for_each(|(&i, term)| own[i as usize] += term);
                 }
                 (None, None) => {}
             }
@@ -117,7 +137,9 @@ impl<'a> Product<'a> {
             match self.target {
                 Target::Value => sink.into.value += sum,
                 Target::Gradient => sink.gradient(i, sum),
-                Target::Square | Target::Curvature(_) if std::ptr::eq(a, b) => sink.hessian(i, j, sum),
+                Target::Square | Target::Curvature(_) if std::ptr::eq(a, b) => {
+                    sink.hessian(i, j, sum)
+                }
                 _ => {
                     sink.hessian(i, j, sum);
                     sink.hessian(j, i, sum);
@@ -127,7 +149,9 @@ impl<'a> Product<'a> {
         let (dense, mut sums) = sums.split_at(self.dense_size());
         if let Target::Curvature(_) = self.target {
             let pairs = (0..left.len()).flat_map(|i| (0..=i).map(move |j| (i, j)));
-            return pairs.zip(dense).for_each(|((i, j), &sum)| add(&left[i], &left[j], (0, 0), sum));
+            return pairs
+                .zip(dense)
+                .for_each(|((i, j), &sum)| add(&left[i], &left[j], (0, 0), sum));
         }
         for j in 0..self.right.dense {
             for i in if self.target == Target::Square { j } else { 0 }..self.left.dense {
@@ -139,7 +163,9 @@ impl<'a> Product<'a> {
             (own, sums) = sums.split_at(size);
             for (at, &sum) in own.iter().enumerate().filter(|(_, sum)| **sum != 0.0) {
                 let levels = match (a.levels, b.levels) {
-                    (Some(major), Some(minor)) if major != minor => (at / minor.count, at % minor.count),
+                    (Some(major), Some(minor)) if major != minor => {
+                        (at / minor.count, at % minor.count)
+                    }
                     (major, minor) => (major.map_or(0, |_| at), minor.map_or(0, |_| at)),
                 };
                 add(a, b, levels, sum);
@@ -167,7 +193,8 @@ impl<'a> Chain<'a> {
             let inputs = if swapped { (j, i) } else { (i, j) };
             let mut product = Product { partial, target, left, right, inputs, size: 0 };
             if let Partial::Rows { .. } = partial {
-                product.size = product.dense_size() + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
+                product.size = product.dense_size()
+                    + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
             }
             products.push(product);
         };
@@ -200,14 +227,25 @@ impl<'a> Chain<'a> {
     }
 
     /// Adds `sign` × the kernel's value and derivatives to `sink`, given the sweep's results.
-    pub fn unpack(&self, kernel: &Kernel, slots: &Slots, mut sums: &[f64], sign: f64, sink: &mut Sink) {
+    pub fn unpack(
+        &self,
+        kernel: &Kernel,
+        slots: &Slots,
+        mut sums: &[f64],
+        sign: f64,
+        sink: &mut Sink,
+    ) {
         for product in &self.products {
             let own;
             (own, sums) = sums.split_at(product.size);
             match product.partial {
                 Partial::Zero => {}
-                Partial::Summed(output) => product.unpack(sign, &[slots.output(&kernel.program, output)], sink),
-                Partial::Rows { scale, .. } => product.unpack(sign * slots.output(&kernel.program, scale), own, sink),
+                Partial::Summed(output) => {
+                    product.unpack(sign, &[slots.output(&kernel.program, output)], sink)
+                }
+                Partial::Rows { scale, .. } => {
+                    product.unpack(sign * slots.output(&kernel.program, scale), own, sink)
+                }
             }
         }
     }
@@ -227,7 +265,11 @@ impl Sink<'_> {
         let Some(total) = i.checked_sub(self.coordinates).map(|total| &self.totals[total]) else {
             return self.into.gradient[i] += slope;
         };
-        self.into.gradient.iter_mut().zip(&total.gradient).for_each(|(sum, own)| *sum += slope * own);
+        self.into
+            .gradient
+            .iter_mut()
+            .zip(&total.gradient)
+            .for_each(|(sum, own)| *sum += slope * own);
         if self.order == Order::Hessian {
             self.into.hessian.zip_apply(&total.hessian, |sum, own| *sum += slope * own);
         }

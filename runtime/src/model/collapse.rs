@@ -12,13 +12,20 @@ const SWEEPS: usize = 4;
 const SMALL_COUNT: usize = 1024;
 
 /// The distinct rows of `selection` with their summed weights, if sweeping those would pay.
-pub(super) fn collapse(binding: &Binding, needs: &Needs, selection: &Selection, row_cost: usize) -> Option<(Vec<u32>, Vec<f64>)> {
+pub(super) fn collapse(
+    binding: &Binding,
+    needs: &Needs,
+    selection: &Selection,
+    row_cost: usize,
+) -> Option<(Vec<u32>, Vec<f64>)> {
     let rows = selection.len();
     if needs.states || rows < 24 {
         return None;
     }
-    let columns: Vec<&[f64]> = needs.columns.iter().map(|&column| &binding.store.columns[column][..]).collect();
-    let codes: Vec<&[u32]> = needs.codes.iter().map(|&codes| &binding.store.codes[codes][..]).collect();
+    let columns: Vec<&[f64]> =
+        needs.columns.iter().map(|&column| &binding.store.columns[column][..]).collect();
+    let codes: Vec<&[u32]> =
+        needs.codes.iter().map(|&codes| &binding.store.codes[codes][..]).collect();
     let (row, weight) = (|at| selection.row(at), selection.weights(binding));
     let weight = |at: usize| weight.map_or(1.0, |weights| weights[at]);
     let mut merged = Merged::default();
@@ -27,7 +34,11 @@ pub(super) fn collapse(binding: &Binding, needs: &Needs, selection: &Selection, 
         let mut places = [0u16; SMALL_COUNT];
         let is_tallied = (0..rows).all(|at| {
             let value = column[row(at)];
-            let Some(place) = places.get_mut(value as usize).filter(|_| f64::from(value as u32) == value) else { return false };
+            let Some(place) =
+                places.get_mut(value as usize).filter(|_| f64::from(value as u32) == value)
+            else {
+                return false;
+            };
             if *place == 0 {
                 *place = merged.add(row(at)) as u16;
             }
@@ -44,8 +55,17 @@ pub(super) fn collapse(binding: &Binding, needs: &Needs, selection: &Selection, 
     if sweeps * row_cost < 2 * COLUMN_COST * (1 + columns.len() + codes.len()) {
         return None;
     }
-    let key = |row: usize| columns.iter().map(move |column| column[row].to_bits()).chain(codes.iter().map(move |codes| u64::from(codes[row])));
-    let hash = |row: usize| key(row).fold(0u64, |hash, bits| (hash.rotate_left(26) ^ bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15));
+    let key = |row: usize| {
+        columns
+            .iter()
+            .map(move |column| column[row].to_bits())
+            .chain(codes.iter().map(move |codes| u64::from(codes[row])))
+    };
+    let hash = |row: usize| {
+        key(row).fold(0u64, |hash, bits| {
+            (hash.rotate_left(26) ^ bits ^ bits >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        })
+    };
     let mut table = hashbrown::HashTable::<u32>::with_capacity(rows.min(256));
     // Among m rows drawn from d distinct ones about m²/2d repeat, so a few tell that d is too large.
     let mut checkpoint = (3.0 * (rows as f64).sqrt()) as usize;
@@ -59,7 +79,8 @@ pub(super) fn collapse(binding: &Binding, needs: &Needs, selection: &Selection, 
         }
         let known = &merged.rows;
         let is_twin = |&place: &u32| key(known[place as usize] as usize).eq(key(row(at)));
-        let entry = table.entry(hash(row(at)), is_twin, |&place| hash(known[place as usize] as usize));
+        let entry =
+            table.entry(hash(row(at)), is_twin, |&place| hash(known[place as usize] as usize));
         let place = *entry.or_insert(known.len() as u32).get() as usize;
         if place == known.len() {
             merged.add(row(at));

@@ -20,7 +20,11 @@ pub struct Compiled {
 
 impl Compiled {
     /// From an encoded plan, and the code that it refers to.
-    pub const fn new(encoded: &'static [u8], kernels: &'static [RowKernel], equations: Option<Equations>) -> Self {
+    pub const fn new(
+        encoded: &'static [u8],
+        kernels: &'static [RowKernel],
+        equations: Option<Equations>,
+    ) -> Self {
         Self { encoded, plan: OnceLock::new(), kernels, equations }
     }
 

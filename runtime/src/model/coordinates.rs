@@ -38,7 +38,9 @@ impl Coordinate {
     pub(super) fn admit(&self, name: &str, what: &str, value: f64, is_integer: bool) -> Result<()> {
         let Self { lower, upper, .. } = self;
         if !(*lower..=*upper).contains(&value) {
-            Err(Error::usage(format!("the {what} of `{name}`, {value}, is outside its range, {lower} to {upper}")))
+            Err(Error::usage(format!(
+                "the {what} of `{name}`, {value}, is outside its range, {lower} to {upper}"
+            )))
         } else if is_integer && value.fract() != 0.0 {
             Err(Error::usage(format!("the {what} of `{name}`, {value}, is not an integer")))
         } else {
@@ -52,12 +54,15 @@ pub(super) fn declared(binding: &Binding) -> Result<Vec<Coordinate>> {
     let mut coordinates = Vec::with_capacity(binding.offsets[binding.plan.parameters.len()]);
     for (parameter, declared) in binding.plan.parameters.iter().enumerate() {
         let (name, is_integer) = (&declared.name, declared.shape == Shape::Integer);
-        let (mut lower, mut upper) = (binding.constants[declared.lower], binding.constants[declared.upper]);
+        let (mut lower, mut upper) =
+            (binding.constants[declared.lower], binding.constants[declared.upper]);
         if is_integer {
             (lower, upper) = (lower.ceil(), upper.floor());
         }
         if !(lower < upper || is_integer && lower == upper) {
-            return Err(Error::data(format!("the range of `{name}`, {lower} to {upper}, is empty")));
+            return Err(Error::data(format!(
+                "the range of `{name}`, {lower} to {upper}, is empty"
+            )));
         }
         let start = declared.start.map(|start| binding.constants[start]);
         let state = if is_integer { State::Integer } else { State::Free };
@@ -72,12 +77,25 @@ pub(super) fn declared(binding: &Binding) -> Result<Vec<Coordinate>> {
             let levels = binding.items[*data].elements().0.unwrap_or_default();
             let at = match baseline {
                 Baseline::First => 0,
-                Baseline::Named(level) => levels.iter().position(|known| known == level).ok_or_else(|| {
-                    Error::unknown(ErrorKind::Data, &format!("baseline of `{name}`,"), level, levels)
-                })?,
+                Baseline::Named(level) => {
+                    levels.iter().position(|known| known == level).ok_or_else(|| {
+                        Error::unknown(
+                            ErrorKind::Data,
+                            &format!("baseline of `{name}`,"),
+                            level,
+                            levels,
+                        )
+                    })?
+                }
             };
             if let Some(held) = coordinates.get_mut(first + at) {
-                *held = Coordinate { parameter, lower: 0.0, upper: 0.0, start: None, state: State::Baseline };
+                *held = Coordinate {
+                    parameter,
+                    lower: 0.0,
+                    upper: 0.0,
+                    start: None,
+                    state: State::Baseline,
+                };
             }
         }
     }

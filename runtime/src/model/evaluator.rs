@@ -87,12 +87,20 @@ impl<'a> Model<'a> {
             return true;
         }
         let mut wanted = Wanted::default();
-        self.jobs(quantity, at.order, form, &mut |job| wanted.add(at.binding, &job.kernel.program, job.inputs));
+        self.jobs(quantity, at.order, form, &mut |job| {
+            wanted.add(at.binding, &job.kernel.program, job.inputs)
+        });
         work.prepare(at, &wanted)
     }
 
     /// Visits the jobs that add up to `quantity`.
-    pub(super) fn jobs(&self, quantity: Quantity, order: Order, form: Form, visit: &mut dyn FnMut(Job)) {
+    pub(super) fn jobs(
+        &self,
+        quantity: Quantity,
+        order: Order,
+        form: Form,
+        visit: &mut dyn FnMut(Job),
+    ) {
         if let Quantity::Report { report, row } = quantity {
             let formula = &self.plan().reports[report].formula;
             return visit(Job::plain(formula, order, &one_row(&self.binding, formula, row), 1.0));
@@ -102,12 +110,21 @@ impl<'a> Model<'a> {
             match &term.expected {
                 _ if quantity == Quantity::Likelihood && !term.role.is_likelihood() => {}
                 Some(kernel) if quantity == Quantity::Expected && order == Order::Hessian => {
-                    visit(Job { kernel, is_expected: true, ..Job::plain(&term.rowwise, order, frame(), -1.0) });
+                    visit(Job {
+                        kernel,
+                        is_expected: true,
+                        ..Job::plain(&term.rowwise, order, frame(), -1.0)
+                    });
                 }
-                _ if form == Form::Rowwise => visit(Job::plain(&term.rowwise, order, frame(), -1.0)),
+                _ if form == Form::Rowwise => {
+                    visit(Job::plain(&term.rowwise, order, frame(), -1.0))
+                }
                 _ => {
                     for (pass, own) in term.passes.iter().zip(&bound.passes) {
-                        visit(Job { statistics: &own.statistics, ..Job::plain(&pass.formula, order, &own.frame, -1.0) });
+                        visit(Job {
+                            statistics: &own.statistics,
+                            ..Job::plain(&pass.formula, order, &own.frame, -1.0)
+                        });
                     }
                 }
             }
@@ -118,7 +135,13 @@ impl<'a> Model<'a> {
 impl Evaluator<'_> {
     /// A negative log-posterior or likelihood is +∞ where the point is impossible. Declared bounds
     /// are the caller's to keep.
-    pub fn evaluate(&mut self, quantity: Quantity, point: &[f64], order: Order, into: &mut Derivatives) {
+    pub fn evaluate(
+        &mut self,
+        quantity: Quantity,
+        point: &[f64],
+        order: Order,
+        into: &mut Derivatives,
+    ) {
         self.add_up(quantity, point, order, Form::Passes, into);
         if !into.value.is_finite() || !self.has_nan(order, into) {
             return;
@@ -126,15 +149,26 @@ impl Evaluator<'_> {
         // A derivative met 0 × ∞. Where a parameter on its bound is the cause, the limit is the
         // derivative a hair inside; where the data are, it is 0, as the rowwise kernels have it.
         let value = into.value;
-        let inside: Vec<f64> = self.model.coordinates.iter().zip(point).map(|(own, &value)| {
-            let hair = 1e-10 * if (own.upper - own.lower).is_finite() { own.upper - own.lower } else { value.abs().max(1e-30) };
-            match value {
-                _ if !value.is_finite() || own.state != State::Free => value,
-                _ if value == own.lower => value + hair,
-                _ if value == own.upper => value - hair,
-                _ => value,
-            }
-        }).collect();
+        let inside: Vec<f64> = self
+            .model
+            .coordinates
+            .iter()
+            .zip(point)
+            .map(|(own, &value)| {
+                let hair = 1e-10
+                    * if (own.upper - own.lower).is_finite() {
+                        own.upper - own.lower
+                    } else {
+                        value.abs().max(1e-30)
+                    };
+                match value {
+                    _ if !value.is_finite() || own.state != State::Free => value,
+                    _ if value == own.lower => value + hair,
+                    _ if value == own.upper => value - hair,
+                    _ => value,
+                }
+            })
+            .collect();
         self.add_up(quantity, &inside, order, Form::Rowwise, into);
         into.value = value;
     }
@@ -142,11 +176,19 @@ impl Evaluator<'_> {
     fn has_nan(&self, order: Order, derivatives: &Derivatives) -> bool {
         order > Order::Value
             && self.model.free().any(|at| {
-                derivatives.gradient[at].is_nan() || order == Order::Hessian && derivatives.hessian[(at, at)].is_nan()
+                derivatives.gradient[at].is_nan()
+                    || order == Order::Hessian && derivatives.hessian[(at, at)].is_nan()
             })
     }
 
-    fn add_up(&mut self, quantity: Quantity, point: &[f64], order: Order, form: Form, into: &mut Derivatives) {
+    fn add_up(
+        &mut self,
+        quantity: Quantity,
+        point: &[f64],
+        order: Order,
+        form: Form,
+        into: &mut Derivatives,
+    ) {
         let Self { model, smoothing, work } = self;
         let at = At { binding: &model.binding, point, smoothing, order };
         into.reset(point.len(), order);
@@ -165,4 +207,3 @@ impl Evaluator<'_> {
         self.work.ode_failure.clone()
     }
 }
-

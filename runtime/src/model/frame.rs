@@ -23,7 +23,9 @@ impl Needs {
         for source in programs.into_iter().flat_map(|program| &program.sources) {
             match *source {
                 Source::Column(column) => needs.add_column(column),
-                Source::Predictor(predictor) => needs.add_input(binding, Input::Predictor(predictor)),
+                Source::Predictor(predictor) => {
+                    needs.add_input(binding, Input::Predictor(predictor))
+                }
                 Source::State(_) => needs.states = true,
                 Source::Weight | Source::Argument(_) => {}
             }
@@ -42,7 +44,10 @@ impl Needs {
             if let Values::Column(column) = strand.values {
                 self.add_column(column);
             }
-            let new = strand.levels.map(|levels| levels.codes).filter(|codes| !self.codes.contains(codes));
+            let new = strand
+                .levels
+                .map(|levels| levels.codes)
+                .filter(|codes| !self.codes.contains(codes));
             self.codes.extend(new);
         }
     }
@@ -67,10 +72,16 @@ pub(super) struct Picked {
 }
 
 impl Picked {
-    fn new(store: &Store, needs: &Needs, mut origin: Vec<u32>, weights: impl Iterator<Item = f64>) -> Self {
+    fn new(
+        store: &Store,
+        needs: &Needs,
+        mut origin: Vec<u32>,
+        weights: impl Iterator<Item = f64>,
+    ) -> Self {
         let (rows, stride) = (origin.len(), origin.len().next_multiple_of(MAX_WIDTH));
         origin.resize(stride, origin.last().copied().unwrap_or_default());
-        let mut values: Vec<f64> = Vec::with_capacity((needs.columns.len() + 1) * stride + MAX_WIDTH);
+        let mut values: Vec<f64> =
+            Vec::with_capacity((needs.columns.len() + 1) * stride + MAX_WIDTH);
         let aligned = values.as_ptr().align_offset(MAX_WIDTH * size_of::<f64>()) % MAX_WIDTH;
         values.resize(aligned, 0.0);
         for &column in &needs.columns {
@@ -110,13 +121,26 @@ impl Frame {
     /// All the `rows` of a row set, weighted by a column if there is one.
     pub fn whole(binding: &Binding, needs: &Needs, rows: usize, weight: Option<usize>) -> Self {
         let direct = if rows.is_multiple_of(MAX_WIDTH) { rows } else { rows / BLOCK * BLOCK };
-        let weights = (direct..rows).map(|row| weight.map_or(1.0, |column| binding.store.columns[column][row]));
-        let picked = (direct < rows).then(|| Picked::new(&binding.store, needs, (direct as u32..rows as u32).collect(), weights));
+        let weights = (direct..rows)
+            .map(|row| weight.map_or(1.0, |column| binding.store.columns[column][row]));
+        let picked = (direct < rows).then(|| {
+            Picked::new(&binding.store, needs, (direct as u32..rows as u32).collect(), weights)
+        });
         Self { rows, direct, weight, picked }
     }
 
-    pub fn picked(binding: &Binding, needs: &Needs, rows: Vec<u32>, weights: impl Iterator<Item = f64>) -> Self {
-        Self { rows: rows.len(), direct: 0, weight: None, picked: Some(Picked::new(&binding.store, needs, rows, weights)) }
+    pub fn picked(
+        binding: &Binding,
+        needs: &Needs,
+        rows: Vec<u32>,
+        weights: impl Iterator<Item = f64>,
+    ) -> Self {
+        Self {
+            rows: rows.len(),
+            direct: 0,
+            weight: None,
+            picked: Some(Picked::new(&binding.store, needs, rows, weights)),
+        }
     }
 
     pub fn blocks(&self) -> usize {
@@ -125,7 +149,9 @@ impl Frame {
 
     /// The row of the row set that each row, or piece of padding, stands for.
     pub fn origins(&self) -> impl Iterator<Item = usize> {
-        (0..self.direct).chain(self.picked.iter().flat_map(|picked| picked.origin.iter().map(|&row| row as usize)))
+        (0..self.direct).chain(
+            self.picked.iter().flat_map(|picked| picked.origin.iter().map(|&row| row as usize)),
+        )
     }
 
     #[inline]
@@ -161,7 +187,9 @@ impl<'v> View<'v> {
     #[inline]
     pub fn column(&self, column: usize) -> &'v [f64] {
         let values = match self.picked {
-            Some(picked) => picked.column_at(picked.needs.columns.partition_point(|&own| own < column)),
+            Some(picked) => {
+                picked.column_at(picked.needs.columns.partition_point(|&own| own < column))
+            }
             None => &self.store.columns[column],
         };
         &values[self.start..][..self.weights.len()]
@@ -170,7 +198,8 @@ impl<'v> View<'v> {
     pub fn codes(&self, codes: usize) -> &'v [u32] {
         let codes = match self.picked {
             Some(picked) => {
-                let position = picked.needs.codes.iter().position(|&own| own == codes).unwrap_or_default();
+                let position =
+                    picked.needs.codes.iter().position(|&own| own == codes).unwrap_or_default();
                 &picked.codes[position * picked.origin.len()..]
             }
             None => &self.store.codes[codes],

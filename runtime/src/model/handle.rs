@@ -28,24 +28,33 @@ impl<'a> Model<'a> {
         let items = data.into_iter().map(|datum| datum.0).collect::<Result<_>>()?;
         let binding = Arc::new(Binding::new(compiled, items)?);
         let coordinates = coordinates::declared(&binding)?;
-        let terms = binding.plan.terms.iter().map(|term| bind_term(&binding, term, &coordinates)).collect();
+        let terms =
+            binding.plan.terms.iter().map(|term| bind_term(&binding, term, &coordinates)).collect();
         let model = Self::assemble(binding, terms, coordinates);
         model.refuse_no_rows()?;
         Ok(model)
     }
 
     /// The model with these parts, and with the bounds and unused coordinates that its terms imply.
-    pub(super) fn assemble(binding: Arc<Binding<'a>>, terms: Arc<[Option<Arc<BoundTerm>>]>, mut coordinates: Vec<Coordinate>) -> Self {
+    pub(super) fn assemble(
+        binding: Arc<Binding<'a>>,
+        terms: Arc<[Option<Arc<BoundTerm>>]>,
+        mut coordinates: Vec<Coordinate>,
+    ) -> Self {
         let plan = binding.plan;
-        let counted = || plan.terms.iter().zip(&*terms).filter_map(|(term, bound)| Some((term, bound.as_ref()?)));
+        let counted = || {
+            plan.terms.iter().zip(&*terms).filter_map(|(term, bound)| Some((term, bound.as_ref()?)))
+        };
         for (parameter, declared) in plan.parameters.iter().enumerate() {
             let own = &mut coordinates[binding.offsets[parameter]..binding.offsets[parameter + 1]];
             if !counted().any(|(term, _)| term.parameters.contains(&parameter)) {
-                let free = own.iter_mut().filter(|own| matches!(own.state, State::Free | State::Integer));
+                let free =
+                    own.iter_mut().filter(|own| matches!(own.state, State::Free | State::Integer));
                 free.for_each(|own| own.state = State::Unused);
             }
             if let (Shape::Scalar, [own]) = (&declared.shape, own) {
-                (own.lower, own.upper) = (binding.constants[declared.lower], binding.constants[declared.upper]);
+                (own.lower, own.upper) =
+                    (binding.constants[declared.lower], binding.constants[declared.upper]);
                 let edges = counted().flat_map(|(term, bound)| term.edges.iter().zip(&bound.edges));
                 for (edge, &bound) in edges.filter(|(edge, _)| edge.parameter == parameter) {
                     match edge.side {
@@ -74,7 +83,11 @@ impl<'a> Model<'a> {
 
     /// The terms that count.
     pub(super) fn counted(&self) -> impl Iterator<Item = (&'static Term, &BoundTerm)> {
-        self.plan().terms.iter().zip(&*self.terms).filter_map(|(term, bound)| Some((term, &**bound.as_ref()?)))
+        self.plan()
+            .terms
+            .iter()
+            .zip(&*self.terms)
+            .filter_map(|(term, bound)| Some((term, &**bound.as_ref()?)))
     }
 
     /// The free continuous parameters, in declared order: the order of every `theta`.
@@ -116,7 +129,9 @@ impl<'a> Model<'a> {
         let parameter = self.plan().parameters.iter().position(|declared| declared.name == stem)?;
         match self.plan().parameters[parameter].shape {
             Shape::Vector { .. } => self.span(parameter).find(|&at| self.name(at) == name),
-            Shape::Scalar | Shape::Integer => (stem == name).then(|| self.binding.offsets[parameter]),
+            Shape::Scalar | Shape::Integer => {
+                (stem == name).then(|| self.binding.offsets[parameter])
+            }
         }
     }
 
@@ -137,15 +152,25 @@ impl<'a> Model<'a> {
 
     /// The number of observations, as `Fit::n` defines it.
     pub(crate) fn observation_count(&self) -> f64 {
-        let role = if self.plan().observations.is_empty() { Role::CustomLikelihood } else { Role::Observed };
+        let role = if self.plan().observations.is_empty() {
+            Role::CustomLikelihood
+        } else {
+            Role::Observed
+        };
         let count = |(term, bound): (&Term, &BoundTerm)| {
             let Some(rows) = term.rowwise.rows else { return 0.0 };
             let (selection, weights) = (&bound.selection, bound.selection.weights(&self.binding));
-            let taken = term.taken.as_ref().map(|taken| self.binding.data_columns(taken, Some(rows)).swap_remove(0));
+            let taken = term
+                .taken
+                .as_ref()
+                .map(|taken| self.binding.data_columns(taken, Some(rows)).swap_remove(0));
             if weights.is_none() && taken.is_none() {
                 return selection.len() as f64;
             }
-            let count = |at| weights.map_or(1.0, |own| own[at]) * taken.as_ref().map_or(1.0, |own| own[selection.row(at)]);
+            let count = |at| {
+                weights.map_or(1.0, |own| own[at])
+                    * taken.as_ref().map_or(1.0, |own| own[selection.row(at)])
+            };
             (0..selection.len()).map(count).sum()
         };
         self.counted().filter(|(term, _)| term.role == role).map(count).sum()
@@ -190,23 +215,34 @@ impl<'a> Model<'a> {
 }
 
 /// A term on the rows that the user gave it. A prior leaves out what is held, and may leave nothing.
-pub(super) fn bind_term(binding: &Binding, term: &Term, coordinates: &[Coordinate]) -> Option<Arc<BoundTerm>> {
-    let own = |parameter: usize| &coordinates[binding.offsets[parameter]..binding.offsets[parameter + 1]];
+pub(super) fn bind_term(
+    binding: &Binding,
+    term: &Term,
+    coordinates: &[Coordinate],
+) -> Option<Arc<BoundTerm>> {
+    let own =
+        |parameter: usize| &coordinates[binding.offsets[parameter]..binding.offsets[parameter + 1]];
     let is_held = |own: &Coordinate| matches!(own.state, State::Fixed(_) | State::Baseline);
     let subjects = match &term.role {
         Role::Observed | Role::CustomLikelihood => &[],
         Role::Prior(parameter) => std::slice::from_ref(parameter),
         Role::CustomPrior => &term.parameters[..],
     };
-    if !subjects.is_empty() && subjects.iter().all(|&parameter| own(parameter).iter().all(is_held)) {
+    if !subjects.is_empty() && subjects.iter().all(|&parameter| own(parameter).iter().all(is_held))
+    {
         return None;
     }
     let members = term.rowwise.rows.map_or(&[][..], |rows| &binding.plan.row_sets[rows].members);
-    let vectors: Vec<usize> = subjects.iter().copied().filter(|&subject| members.contains(&Member::Elements(subject))).collect();
+    let vectors: Vec<usize> = subjects
+        .iter()
+        .copied()
+        .filter(|&subject| members.contains(&Member::Elements(subject)))
+        .collect();
     let selection = if vectors.iter().any(|&vector| own(vector).iter().any(is_held)) {
         let weight = |row: usize| {
             let is_free = vectors.iter().any(|&vector| !is_held(&own(vector)[row]));
-            f64::from(is_free) * term.weight.map_or(1.0, |column| binding.store.columns[column][row])
+            f64::from(is_free)
+                * term.weight.map_or(1.0, |column| binding.store.columns[column][row])
         };
         Selection::weighted(&(0..own(vectors[0]).len()).map(weight).collect::<Vec<_>>())
     } else {

@@ -58,7 +58,12 @@ impl<'a> Objective<'a> {
         let mut best = (f64::INFINITY, self.point.clone());
         for combination in 0..model.integer_combinations().unwrap_or(0) {
             model.set_integers(combination, &mut self.point);
-            self.evaluator.evaluate(Quantity::Posterior, &self.point, Order::Value, &mut self.derivatives);
+            self.evaluator.evaluate(
+                Quantity::Posterior,
+                &self.point,
+                Order::Value,
+                &mut self.derivatives,
+            );
             if self.derivatives.value < best.0 {
                 best = (self.derivatives.value, self.point.clone());
             }
@@ -70,7 +75,9 @@ impl<'a> Objective<'a> {
         let mut objective = Self::new(model);
         let (given, wanted) = (theta.len(), objective.free.len());
         if given != wanted {
-            return Err(Error::usage(format!("theta has {given} values but the model has {wanted} free parameters")));
+            return Err(Error::usage(format!(
+                "theta has {given} values but the model has {wanted} free parameters"
+            )));
         }
         model.integer_combinations()?;
         if order == Order::Hessian {
@@ -110,7 +117,10 @@ impl<'a> Model<'a> {
 
     /// [`Model::objective`] with compiled loops on lanes of at most `width`, for tests of the lanes.
     #[doc(hidden)]
-    pub fn objective_within(&self, width: usize) -> impl FnMut(&[f64], &mut [f64]) -> f64 + Send + use<'a> {
+    pub fn objective_within(
+        &self,
+        width: usize,
+    ) -> impl FnMut(&[f64], &mut [f64]) -> f64 + Send + use<'a> {
         let mut objective = Objective::new(self);
         objective.evaluator.work.width = width;
         objective.into_closure()
@@ -123,7 +133,9 @@ impl<'a> Model<'a> {
     pub fn hessian(&self, theta: &[f64]) -> Result<DMatrix<f64>> {
         let Objective { free, derivatives, .. } = Objective::checked(self, theta, Order::Hessian)?;
         if derivatives.value == f64::INFINITY {
-            return Err(Error::usage("theta is outside the model's domain, where there is no Hessian"));
+            return Err(Error::usage(
+                "theta is outside the model's domain, where there is no Hessian",
+            ));
         }
         Ok(DMatrix::from_fn(free.len(), free.len(), |i, j| derivatives.hessian[(free[i], free[j])]))
     }
@@ -134,31 +146,45 @@ impl<'a> Model<'a> {
         if count <= MOST_DENSE {
             return Ok(());
         }
-        let largest = (0..self.plan().parameters.len()).max_by_key(|&parameter| self.span(parameter).len());
-        let (name, own) = largest.map_or(("", 0), |at| (&self.plan().parameters[at].name, self.span(at).len()));
-        Err(Error::new(ErrorKind::Limit, format!(
-            "the model has {count} parameters, {own} of them in `{name}`, and the limit for a covariance is {MOST_DENSE}; merge rare levels, or fit groups apart"
-        )))
+        let largest =
+            (0..self.plan().parameters.len()).max_by_key(|&parameter| self.span(parameter).len());
+        let (name, own) =
+            largest.map_or(("", 0), |at| (&self.plan().parameters[at].name, self.span(at).len()));
+        Err(Error::new(
+            ErrorKind::Limit,
+            format!(
+                "the model has {count} parameters, {own} of them in `{name}`, and the limit for a covariance is {MOST_DENSE}; merge rare levels, or fit groups apart"
+            ),
+        ))
     }
 
     /// How many combinations the integer parameters have, which is 1 if there are none.
     pub(crate) fn integer_combinations(&self) -> Result<usize> {
         const MOST: f64 = 1e6;
-        let integers = || (0..self.coordinates.len()).filter(|&at| self.coordinates[at].state == State::Integer);
-        let count: f64 = integers().map(|at| self.coordinates[at].upper - self.coordinates[at].lower + 1.0).product();
+        let integers = || {
+            (0..self.coordinates.len()).filter(|&at| self.coordinates[at].state == State::Integer)
+        };
+        let count: f64 = integers()
+            .map(|at| self.coordinates[at].upper - self.coordinates[at].lower + 1.0)
+            .product();
         if count <= MOST {
             return Ok(count as usize);
         }
         let names: Vec<&str> = integers().map(|at| self.name(at)).collect();
-        Err(Error::new(ErrorKind::Limit, format!(
-            "`{}` can take {count} values, and the limit is {MOST}; narrow the range",
-            names.join("`, `")
-        )))
+        Err(Error::new(
+            ErrorKind::Limit,
+            format!(
+                "`{}` can take {count} values, and the limit is {MOST}; narrow the range",
+                names.join("`, `")
+            ),
+        ))
     }
 
     /// Sets the integer coordinates of `point` to their combination number `combination`.
     pub(crate) fn set_integers(&self, mut combination: usize, point: &mut [f64]) {
-        for (own, value) in self.coordinates.iter().zip(point).rev().filter(|(own, _)| own.state == State::Integer) {
+        for (own, value) in
+            self.coordinates.iter().zip(point).rev().filter(|(own, _)| own.state == State::Integer)
+        {
             let count = (own.upper - own.lower) as usize + 1;
             *value = own.lower + (combination % count) as f64;
             combination /= count;
@@ -189,6 +215,9 @@ impl Hessian for Model<'_> {
     type Hessian = Vec<Vec<f64>>;
 
     fn hessian(&self, theta: &Vec<f64>) -> Result<Vec<Vec<f64>>, argmin::core::Error> {
-        Ok(Model::hessian(self, theta)?.column_iter().map(|column| column.iter().copied().collect()).collect())
+        Ok(Model::hessian(self, theta)?
+            .column_iter()
+            .map(|column| column.iter().copied().collect())
+            .collect())
     }
 }

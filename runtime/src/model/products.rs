@@ -29,7 +29,8 @@ impl Combine<'_> {
     fn tile<L: Lane, const N: usize>(&mut self, token: L::Token, at: usize) -> usize {
         let mut sums = [L::splat(token, 0.0); N];
         for &(coefficient, column) in self.terms {
-            let (coefficient, column) = (L::splat(token, coefficient), &column[at..][..N * L::WIDTH]);
+            let (coefficient, column) =
+                (L::splat(token, coefficient), &column[at..][..N * L::WIDTH]);
             for (lane, sum) in sums.iter_mut().enumerate() {
                 *sum = L::load(token, &column[lane * L::WIDTH..]).mul_add(coefficient, *sum);
             }
@@ -118,7 +119,12 @@ impl Gram<'_> {
     }
 
     #[inline(always)]
-    fn tile<L: Lane, const N: usize, const R: usize>(&mut self, token: L::Token, i: usize, j: usize) -> usize {
+    fn tile<L: Lane, const N: usize, const R: usize>(
+        &mut self,
+        token: L::Token,
+        i: usize,
+        j: usize,
+    ) -> usize {
         let rows = self.weights.len();
         let (mut left, mut right) = ([self.weights; N], [self.weights; R]);
         for (n, column) in left.iter_mut().enumerate() {

@@ -30,7 +30,13 @@ pub(crate) struct RowBlock<'b> {
 
 impl Evaluator<'_> {
     /// Visits every row in order, with slopes if `order` is `Gradient`. A scalar has one row.
-    pub fn rows(&mut self, formula: Rowwise, point: &[f64], order: Order, visit: &mut dyn FnMut(RowBlock)) {
+    pub fn rows(
+        &mut self,
+        formula: Rowwise,
+        point: &[f64],
+        order: Order,
+        visit: &mut dyn FnMut(RowBlock),
+    ) {
         let Self { model, smoothing, work } = self;
         let (binding, order) = (&*model.binding, order.min(Order::Gradient));
         let formula = match formula {
@@ -43,47 +49,75 @@ impl Evaluator<'_> {
         let mut wanted = Wanted::default();
         wanted.add(binding, &kernel.program, &formula.inputs);
         if !work.prepare(at, &wanted) {
-            return visit(RowBlock { first_row: 0, values: &vec![f64::NAN; rows], slopes: &[], width: 0 });
+            return visit(RowBlock {
+                first_row: 0,
+                values: &vec![f64::NAN; rows],
+                slopes: &[],
+                width: 0,
+            });
         }
 
         // Each strand with its input's position. A total has a strand in every coordinate.
         let mut strands: Vec<(usize, Strand)> = Vec::new();
-        for (position, &input) in formula.inputs.iter().enumerate().filter(|_| order == Order::Gradient) {
+        for (position, &input) in
+            formula.inputs.iter().enumerate().filter(|_| order == Order::Gradient)
+        {
             let own = binding.strands.of(input).strands;
             match input {
-                Input::Total(total) => strands.extend(work.totals[total].gradient.iter().enumerate().map(
-                    |(first, &scale)| (position, Strand { first, scale, ..own[0] }),
-                )),
+                Input::Total(total) => strands.extend(
+                    work.totals[total]
+                        .gradient
+                        .iter()
+                        .enumerate()
+                        .map(|(first, &scale)| (position, Strand { first, scale, ..own[0] })),
+                ),
                 _ => strands.extend(own.iter().map(|&strand| (position, strand))),
             }
         }
         let (layout, width) = (Partials(formula.inputs.len()), strands.len());
         let frame = Frame::whole(binding, &super::term::needs_of(binding, formula), rows, None);
         let mut slopes = vec![(0, 0.0); width * rows.min(BLOCK)];
-        work.sweep(at, &kernel.program, &formula.inputs, &frame, &[]).blocks(0..frame.blocks(), &mut [], &mut |swept| {
-            let rows = swept.view.rows;
-            let partial = |position: usize| {
-                let mut values = [0.0; BLOCK];
-                if let Partial::Summed(output) | Partial::Rows { values: output, .. } = kernel.partials[position] {
-                    swept.copy_output(output, &mut values[..rows]);
-                }
-                values
-            };
-            let mut done = 0;
-            for group in strands.chunk_by(|a, b| a.0 == b.0) {
-                let by_input = partial(layout.first(group[0].0));
-                for (_, strand) in group {
-                    let (values, codes) = (swept.values(strand.values), strand.levels.map(|own| swept.view.codes(own.codes)));
-                    for (row, slope) in slopes[done..].iter_mut().step_by(width).take(rows).enumerate() {
-                        let coordinate = strand.first + codes.map_or(0, |codes| codes[row] as usize);
-                        *slope = (coordinate, strand.scale * values[row] * by_input[row]);
+        work.sweep(at, &kernel.program, &formula.inputs, &frame, &[]).blocks(
+            0..frame.blocks(),
+            &mut [],
+            &mut |swept| {
+                let rows = swept.view.rows;
+                let partial = |position: usize| {
+                    let mut values = [0.0; BLOCK];
+                    if let Partial::Summed(output) | Partial::Rows { values: output, .. } =
+                        kernel.partials[position]
+                    {
+                        swept.copy_output(output, &mut values[..rows]);
                     }
-                    done += 1;
+                    values
+                };
+                let mut done = 0;
+                for group in strands.chunk_by(|a, b| a.0 == b.0) {
+                    let by_input = partial(layout.first(group[0].0));
+                    for (_, strand) in group {
+                        let (values, codes) = (
+                            swept.values(strand.values),
+                            strand.levels.map(|own| swept.view.codes(own.codes)),
+                        );
+                        for (row, slope) in
+                            slopes[done..].iter_mut().step_by(width).take(rows).enumerate()
+                        {
+                            let coordinate =
+                                strand.first + codes.map_or(0, |codes| codes[row] as usize);
+                            *slope = (coordinate, strand.scale * values[row] * by_input[row]);
+                        }
+                        done += 1;
+                    }
                 }
-            }
-            let first_row = swept.view.first_row;
-            visit(RowBlock { first_row, values: &partial(0)[..rows], slopes: &slopes[..rows * width], width });
-        });
+                let first_row = swept.view.first_row;
+                visit(RowBlock {
+                    first_row,
+                    values: &partial(0)[..rows],
+                    slopes: &slopes[..rows * width],
+                    width,
+                });
+            },
+        );
     }
 
     /// The outputs of a program without derivatives, such as an `Observation`'s, each as a column.
@@ -100,7 +134,12 @@ impl Evaluator<'_> {
         let Self { model, smoothing, work } = self;
         let binding = &*model.binding;
         let frame = match select {
-            Some(rows) => Frame::picked(binding, &Needs::of(binding, [program]), rows.to_vec(), std::iter::repeat(1.0)),
+            Some(rows) => Frame::picked(
+                binding,
+                &Needs::of(binding, [program]),
+                rows.to_vec(),
+                std::iter::repeat(1.0),
+            ),
             None => binding.whole_frame(program, rows),
         };
         let at = At { binding, point, smoothing, order: Order::Value };
@@ -110,7 +149,10 @@ impl Evaluator<'_> {
             return vec![vec![f64::NAN; frame.rows]; program.outputs.len()];
         }
         let mut padded = argument.unwrap_or_default().to_vec();
-        padded.resize(padded.len().next_multiple_of(MAX_WIDTH), padded.last().copied().unwrap_or_default());
+        padded.resize(
+            padded.len().next_multiple_of(MAX_WIDTH),
+            padded.last().copied().unwrap_or_default(),
+        );
         Sweep { argument: &padded, ..work.sweep(at, program, &[], &frame, &[]) }.collect()
     }
 }

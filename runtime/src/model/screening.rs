@@ -12,19 +12,29 @@ use crate::{Error, Result};
 const STRETCH: usize = 1 << 16;
 
 /// The length of each row set, given each parameter's number of elements.
-pub(super) fn lengths(plan: &Plan, items: &[Item], elements: impl Fn(usize) -> usize) -> Result<Vec<usize>> {
+pub(super) fn lengths(
+    plan: &Plan,
+    items: &[Item],
+    elements: impl Fn(usize) -> usize,
+) -> Result<Vec<usize>> {
     let describe = |member: Member| match member {
         Member::Data(data) => (&plan.data[data].name, items[data].len(), "rows"),
-        Member::Elements(parameter) => (&plan.parameters[parameter].name, elements(parameter), "elements"),
+        Member::Elements(parameter) => {
+            (&plan.parameters[parameter].name, elements(parameter), "elements")
+        }
     };
     let length = |members: &[Member]| {
-        let Some((name, length, unit)) = members.first().map(|&first| describe(first)) else { return Ok(1) };
+        let Some((name, length, unit)) = members.first().map(|&first| describe(first)) else {
+            return Ok(1);
+        };
         match members.iter().map(|&member| describe(member)).find(|other| other.1 != length) {
             Some((other, other_length, other_unit)) => Err(Error::data(format!(
                 "`{name}` has {length} {unit} but `{other}` has {other_length} {other_unit}; \
                  what is used together must have one length"
             ))),
-            None if length == 0 => Err(Error::data(format!("`{name}` has 0 {unit}; a model needs some data"))),
+            None if length == 0 => {
+                Err(Error::data(format!("`{name}` has 0 {unit}; a model needs some data")))
+            }
             None if u32::try_from(length).is_err() => Err(Error::new(
                 crate::ErrorKind::Limit,
                 format!("`{name}` has {length} {unit}; the limit is {}", u32::MAX),
@@ -37,7 +47,8 @@ pub(super) fn lengths(plan: &Plan, items: &[Item], elements: impl Fn(usize) -> u
 
 /// Refuses a missing or infinite value in any item that the model uses, and bare dates after `..`.
 pub(super) fn values(plan: &Plan, items: &[Item]) -> Result<()> {
-    let is_used = |data: usize| plan.row_sets.iter().any(|rows| rows.members.contains(&Member::Data(data)));
+    let is_used =
+        |data: usize| plan.row_sets.iter().any(|rows| rows.members.contains(&Member::Data(data)));
     let mut columns: Vec<(usize, Option<usize>, &Column)> = Vec::new();
     for (data, (declared, item)) in plan.data.iter().zip(items).enumerate() {
         match item {
@@ -49,10 +60,14 @@ pub(super) fn values(plan: &Plan, items: &[Item]) -> Result<()> {
                 refuse_bare_dates(declared, column)?;
                 columns.extend((!declared.may_be_open).then_some((data, None, column)));
             }
-            Item::Matrix(matrix) => columns.extend(matrix.columns().iter().enumerate().map(|(at, own)| (data, Some(at), own))),
+            Item::Matrix(matrix) => columns
+                .extend(matrix.columns().iter().enumerate().map(|(at, own)| (data, Some(at), own))),
             Item::Factor(factor) => {
                 if let Some(row) = factor.codes().iter().position(|&code| code == Factor::MISSING) {
-                    return Err(missing(&titled(&declared.name, factor.header()), &factor.locate(row)));
+                    return Err(missing(
+                        &titled(&declared.name, factor.header()),
+                        &factor.locate(row),
+                    ));
                 }
             }
             Item::Scalar(_) => {}
@@ -66,7 +81,9 @@ pub(super) fn values(plan: &Plan, items: &[Item]) -> Result<()> {
         columns.iter().all(|column| is_sound(column.2.values()))
     };
     for (data, position, column) in columns.into_iter().filter(|_| !all_sound) {
-        let Some(row) = column.values().iter().position(|value| !value.is_finite()) else { continue };
+        let Some(row) = column.values().iter().position(|value| !value.is_finite()) else {
+            continue;
+        };
         let name = &plan.data[data].name;
         let title = match (position, items[data].elements().0) {
             (Some(at), Some(names)) => format!("column `{}` of `{name}`", names[at]),
@@ -75,7 +92,10 @@ pub(super) fn values(plan: &Plan, items: &[Item]) -> Result<()> {
         };
         return Err(match column.values()[row] {
             value if value.is_nan() => missing(&title, &column.locate(row)),
-            value => Error::data(format!("{title} is {value} in {}; only an end of `lo..hi` may be infinite", column.locate(row))),
+            value => Error::data(format!(
+                "{title} is {value} in {}; only an end of `lo..hi` may be infinite",
+                column.locate(row)
+            )),
         });
     }
     Ok(())
@@ -90,7 +110,9 @@ fn titled(name: &str, header: Option<&str>) -> String {
 }
 
 fn missing(title: &str, row: &str) -> Error {
-    Error::data(format!("{title} is missing in {row}; fill it in, or leave such rows out with `drop_missing`"))
+    Error::data(format!(
+        "{title} is missing in {row}; fill it in, or leave such rows out with `drop_missing`"
+    ))
 }
 
 fn refuse_bare_dates(declared: &Data, column: &Column) -> Result<()> {
@@ -119,6 +141,7 @@ impl Vectorized for AllFinite<'_> {
                 *sum = L::load(token, &group[at * L::WIDTH..]).mul_add(zero, *sum);
             }
         }
-        (sums[0] + sums[1] + sums[2] + sums[3]).sum() == 0.0 && groups.remainder().iter().all(|value| value.is_finite())
+        (sums[0] + sums[1] + sums[2] + sums[3]).sum() == 0.0
+            && groups.remainder().iter().all(|value| value.is_finite())
     }
 }

@@ -61,9 +61,15 @@ pub(super) struct Strands {
 impl Strands {
     /// `offsets` has each parameter's first coordinate, and then their number. The matrices'
     /// columns, and codes for the levels, are added to `store`.
-    pub fn new<'a>(plan: &Plan, items: &[Item<'a>], offsets: &[usize], store: &mut Store<'a>) -> Result<Self> {
+    pub fn new<'a>(
+        plan: &Plan,
+        items: &[Item<'a>],
+        offsets: &[usize],
+        store: &mut Store<'a>,
+    ) -> Result<Self> {
         let (parameters, totals) = (plan.parameters.len(), plan.totals.len());
-        let scalars = offsets[..parameters].iter().copied().chain((offsets[parameters]..).take(totals));
+        let scalars =
+            offsets[..parameters].iter().copied().chain((offsets[parameters]..).take(totals));
         let mut all = Vec::with_capacity(2 * parameters + totals + 32);
         all.extend(scalars.map(|first| Strand::dense(first, Values::Ones)));
         let mut ends = Vec::new();
@@ -71,25 +77,40 @@ impl Strands {
             let start = all.len();
             for term in &predictor.terms {
                 let parameter = term.coefficient.parameter();
-                let (first, count) = (offsets[parameter], offsets[parameter + 1] - offsets[parameter]);
+                let (first, count) =
+                    (offsets[parameter], offsets[parameter + 1] - offsets[parameter]);
                 let values = term.column.map_or(Values::Ones, Values::Column);
                 let strand = Strand { first, scale: term.scale, values, levels: None };
                 let mut by_level = |codes: Shared<'a, u32>| {
                     store.codes.push(codes);
-                    Strand { levels: Some(Levels { codes: store.codes.len() - 1, count }), ..strand }
+                    Strand {
+                        levels: Some(Levels { codes: store.codes.len() - 1, count }),
+                        ..strand
+                    }
                 };
                 match term.coefficient {
                     Coefficient::Scalar(_) => all.push(strand),
-                    Coefficient::Elements(_) => all.push(by_level((0..count as u32).collect::<Vec<_>>().into())),
+                    Coefficient::Elements(_) => {
+                        all.push(by_level((0..count as u32).collect::<Vec<_>>().into()))
+                    }
                     Coefficient::Gather { factor: data, .. } => {
-                        let Item::Factor(factor) = &items[data] else { unreachable!("the compiler checked") };
+                        let Item::Factor(factor) = &items[data] else {
+                            unreachable!("the compiler checked")
+                        };
                         all.push(by_level(match matched(plan, items, data, parameter)? {
                             None => factor.shared_codes().clone(),
-                            Some(to) => factor.codes().iter().map(|&code| to[code as usize] as u32).collect::<Vec<_>>().into(),
+                            Some(to) => factor
+                                .codes()
+                                .iter()
+                                .map(|&code| to[code as usize] as u32)
+                                .collect::<Vec<_>>()
+                                .into(),
                         }));
                     }
                     Coefficient::Dot { matrix: data, .. } => {
-                        let Item::Matrix(matrix) = &items[data] else { unreachable!("the compiler checked") };
+                        let Item::Matrix(matrix) = &items[data] else {
+                            unreachable!("the compiler checked")
+                        };
                         let to = matched(plan, items, data, parameter)?;
                         let stored = store.matrices[data];
                         all.extend((0..matrix.columns().len()).map(|at| Strand {
@@ -106,7 +127,9 @@ impl Strands {
         if let Some(ode) = &plan.ode {
             let layout = Partials(ode.parameters.len());
             for reading in 0..ode.readings.len() {
-                let strand = |(at, &parameter): (usize, &usize)| Strand::dense(offsets[parameter], Values::State(reading, layout.first(at)));
+                let strand = |(at, &parameter): (usize, &usize)| {
+                    Strand::dense(offsets[parameter], Values::State(reading, layout.first(at)))
+                };
                 all.extend(ode.parameters.iter().enumerate().map(strand));
                 ends.push((all.len(), layout.0));
             }
@@ -117,7 +140,9 @@ impl Strands {
     pub fn of(&self, input: Input) -> Jacobian<'_> {
         let scalar = |at: usize| Jacobian { strands: &self.all[at..=at], dense: 1 };
         let listed = |at: usize| {
-            let start = at.checked_sub(1).map_or(self.parameters + self.totals, |before| self.ends[before].0);
+            let start = at
+                .checked_sub(1)
+                .map_or(self.parameters + self.totals, |before| self.ends[before].0);
             Jacobian { strands: &self.all[start..self.ends[at].0], dense: self.ends[at].1 }
         };
         match input {
@@ -130,14 +155,23 @@ impl Strands {
 }
 
 /// For each column or level of `data`, the element of `parameter` with its name; `None` if in order.
-fn matched(plan: &Plan, items: &[Item], data: usize, parameter: usize) -> Result<Option<Vec<usize>>> {
-    let Shape::Vector { data: own, .. } = plan.parameters[parameter].shape else { unreachable!("the compiler checked") };
+fn matched(
+    plan: &Plan,
+    items: &[Item],
+    data: usize,
+    parameter: usize,
+) -> Result<Option<Vec<usize>>> {
+    let Shape::Vector { data: own, .. } = plan.parameters[parameter].shape else {
+        unreachable!("the compiler checked")
+    };
     if own == data {
         return Ok(None);
     }
     let (name, vector) = (&plan.data[data].name, &plan.parameters[parameter].name);
     let ((names, count), (known, wanted)) = (items[data].elements(), items[own].elements());
-    if count != wanted && (matches!(items[data], Item::Matrix(_)) && count < wanted || names.zip(known).is_none()) {
+    if count != wanted
+        && (matches!(items[data], Item::Matrix(_)) && count < wanted || names.zip(known).is_none())
+    {
         return Err(Error::data(format!(
             "`{name}` has {count} columns but `{vector}` has {wanted} elements; give it a column for each"
         )));
@@ -146,7 +180,10 @@ fn matched(plan: &Plan, items: &[Item], data: usize, parameter: usize) -> Result
     let positions: std::collections::HashMap<&String, usize> = known.iter().zip(0..).collect();
     let position = |level: &String| {
         let what = format!("element of `{vector}` in `{name}`,");
-        positions.get(level).copied().ok_or_else(|| Error::unknown(ErrorKind::Data, &what, level, known))
+        positions
+            .get(level)
+            .copied()
+            .ok_or_else(|| Error::unknown(ErrorKind::Data, &what, level, known))
     };
     names.iter().map(position).collect::<Result<_>>().map(Some)
 }

@@ -82,7 +82,9 @@ pub(super) fn row_cost(binding: &Binding, program: &Program) -> usize {
         Operation::Routine(..) => 50,
     });
     let sources = program.sources.iter().map(|source| match *source {
-        Source::Predictor(predictor) => binding.strands.of(Input::Predictor(predictor)).strands.len(),
+        Source::Predictor(predictor) => {
+            binding.strands.of(Input::Predictor(predictor)).strands.len()
+        }
         _ => 0,
     });
     1 + steps.chain(sources).sum::<usize>()
@@ -90,9 +92,24 @@ pub(super) fn row_cost(binding: &Binding, program: &Program) -> usize {
 
 impl<'s> Sweep<'s> {
     /// A sweep that reads data alone.
-    pub fn new(binding: &'s Binding<'s>, program: &'s Program, slots: &'s Slots, frame: &'s Frame) -> Self {
-        let machine = Machine { program, slots, kernels: binding.compiled.kernels, width: MAX_WIDTH };
-        Self { binding, machine, frame, point: &[], states: &[], argument: &[], exact: false, parallel: true }
+    pub fn new(
+        binding: &'s Binding<'s>,
+        program: &'s Program,
+        slots: &'s Slots,
+        frame: &'s Frame,
+    ) -> Self {
+        let machine =
+            Machine { program, slots, kernels: binding.compiled.kernels, width: MAX_WIDTH };
+        Self {
+            binding,
+            machine,
+            frame,
+            point: &[],
+            states: &[],
+            argument: &[],
+            exact: false,
+            parallel: true,
+        }
     }
 
     #[inline]
@@ -100,22 +117,27 @@ impl<'s> Sweep<'s> {
         match values {
             Values::Ones => &ONES.0[..view.weights.len()],
             Values::Column(column) => view.column(column),
-            Values::State(reading, position) => &self.states[reading][position][view.first_row..][..view.weights.len()],
+            Values::State(reading, position) => {
+                &self.states[reading][position][view.first_row..][..view.weights.len()]
+            }
         }
     }
 
     /// The Jacobian times `vector`, for each row of a block.
     pub fn combine(&self, view: &View, jacobian: Jacobian, vector: &[f64], result: &mut Block) {
         let (dense, by_level) = jacobian.strands.split_at(jacobian.dense);
-        let terms: SmallVec<[(f64, &[f64]); 32]> =
-            dense.iter().map(|strand| (strand.scale * vector[strand.first], self.values(view, strand.values))).collect();
+        let terms: SmallVec<[(f64, &[f64]); 32]> = dense
+            .iter()
+            .map(|strand| (strand.scale * vector[strand.first], self.values(view, strand.values)))
+            .collect();
         let result = &mut result.0[..view.weights.len()];
         if self.exact {
             dispatch(CombineExactly { terms: &terms, result });
         } else {
             dispatch(Combine { terms: &terms, result });
         }
-        for (strand, levels) in by_level.iter().filter_map(|strand| Some((strand, strand.levels?))) {
+        for (strand, levels) in by_level.iter().filter_map(|strand| Some((strand, strand.levels?)))
+        {
             let elements = &vector[strand.first..][..levels.count];
             let rows = view.codes(levels.codes).iter().zip(self.values(view, strand.values));
             for (sum, (&code, value)) in result.iter_mut().zip(rows) {
@@ -128,7 +150,9 @@ impl<'s> Sweep<'s> {
     pub fn blocks(&self, blocks: Range<usize>, folds: &mut [f64], visit: &mut dyn FnMut(&Swept)) {
         let program = self.machine.program;
         let predictors = program.sources.iter().filter_map(|source| match *source {
-            Source::Predictor(predictor) => Some(self.binding.strands.of(Input::Predictor(predictor))),
+            Source::Predictor(predictor) => {
+                Some(self.binding.strands.of(Input::Predictor(predictor)))
+            }
             _ => None,
         });
         with_blocks(predictors.clone().count() + program.registers, |scratch| {
@@ -148,7 +172,8 @@ impl<'s> Sweep<'s> {
                         Source::Argument(_) => &self.argument[view.first_row..],
                     })
                 };
-                let sources: SmallVec<[Argument; 12]> = program.sources.iter().map(source).collect();
+                let sources: SmallVec<[Argument; 12]> =
+                    program.sources.iter().map(source).collect();
                 self.machine.run(&sources, view.weights, registers, folds);
                 visit(&Swept { sweep: self, view, sources: &sources, registers });
             }
@@ -161,13 +186,19 @@ impl<'s> Sweep<'s> {
         if blocks <= 1 {
             return 1;
         }
-        let work = self.frame.rows * (row_cost(self.binding, self.machine.program) + sums.min(4096) / 16);
+        let work =
+            self.frame.rows * (row_cost(self.binding, self.machine.program) + sums.min(4096) / 16);
         let most = (MOST_PARTIAL_SUMS / sums.max(1)).clamp(2, MOST_TASKS);
         blocks.div_ceil((work / LEAST_TASK).clamp(1, most))
     }
 
     /// Fills `totals` with the program's folds, and then `extra` sums that `add` adds each block to.
-    pub fn reduce(&self, extra: usize, totals: &mut Vec<f64>, add: &(dyn Fn(&Swept, &mut [f64]) + Sync)) {
+    pub fn reduce(
+        &self,
+        extra: usize,
+        totals: &mut Vec<f64>,
+        add: &(dyn Fn(&Swept, &mut [f64]) + Sync),
+    ) {
         let program = self.machine.program;
         let (folds, width) = (program.folds.len(), program.folds.len() + extra);
         totals.clear();
@@ -181,11 +212,15 @@ impl<'s> Sweep<'s> {
         totals.resize(tasks * stride, 0.0);
         let task = |(task, sums): (usize, &mut [f64])| {
             let (own_folds, sums) = sums[..width].split_at_mut(folds);
-            own_folds.iter_mut().zip(&program.folds).for_each(|(own, (fold, _))| *own = fold.identity());
+            own_folds
+                .iter_mut()
+                .zip(&program.folds)
+                .for_each(|(own, (fold, _))| *own = fold.identity());
             let range = task * stretch..blocks.min((task + 1) * stretch);
             self.blocks(range, own_folds, &mut |swept| add(swept, sums));
         };
-        if self.parallel && tasks > 3 || self.parallel && tasks > 1 && width > MOST_PARTIAL_SUMS / 4 {
+        if self.parallel && tasks > 3 || self.parallel && tasks > 1 && width > MOST_PARTIAL_SUMS / 4
+        {
             totals.par_chunks_mut(stride).enumerate().for_each(task);
         } else {
             totals.chunks_mut(stride).enumerate().for_each(task);
@@ -202,17 +237,22 @@ impl<'s> Sweep<'s> {
 
     /// Each of the program's outputs as a column.
     pub fn collect(&self) -> Vec<Vec<f64>> {
-        let mut columns: Vec<Vec<f64>> = self.machine.program.outputs.iter().map(|_| vec![0.0; self.frame.rows]).collect();
+        let mut columns: Vec<Vec<f64>> =
+            self.machine.program.outputs.iter().map(|_| vec![0.0; self.frame.rows]).collect();
         let (blocks, stretch) = (self.frame.blocks(), self.stretch(0));
         let mut parts: Vec<SmallVec<[&mut [f64]; 4]>> = Vec::new();
         parts.resize_with(blocks.div_ceil(stretch), SmallVec::new);
         for column in &mut columns {
-            parts.iter_mut().zip(column.chunks_mut(stretch * BLOCK)).for_each(|(part, rows)| part.push(rows));
+            parts
+                .iter_mut()
+                .zip(column.chunks_mut(stretch * BLOCK))
+                .for_each(|(part, rows)| part.push(rows));
         }
         let task = |(task, part): (usize, &mut SmallVec<[&mut [f64]; 4]>)| {
             self.blocks(task * stretch..blocks.min((task + 1) * stretch), &mut [], &mut |swept| {
                 for (output, rows) in part.iter_mut().enumerate() {
-                    let rows = &mut rows[swept.view.first_row - task * stretch * BLOCK..][..swept.view.rows];
+                    let rows = &mut rows[swept.view.first_row - task * stretch * BLOCK..]
+                        [..swept.view.rows];
                     swept.copy_output(output, rows);
                 }
             });

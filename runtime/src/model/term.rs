@@ -22,7 +22,10 @@ impl Selection {
     pub fn declared(binding: &Binding, term: &Term) -> Self {
         match term.weight.map(|column| &binding.store.columns[column]) {
             Some(weights) if weights.contains(&0.0) => Self::weighted(weights),
-            _ => Self::All { rows: term.rowwise.rows.map_or(1, |rows| binding.lengths[rows]), weight: term.weight },
+            _ => Self::All {
+                rows: term.rowwise.rows.map_or(1, |rows| binding.lengths[rows]),
+                weight: term.weight,
+            },
         }
     }
 
@@ -75,14 +78,17 @@ impl Selection {
             first..first + run
         });
         let (scale, own) = (self.len() as f64 / (runs * run) as f64, self.weights(binding));
-        let (rows, weights) = places.map(|at| (self.row(at) as u32, scale * own.map_or(1.0, |own| own[at]))).unzip();
+        let (rows, weights) =
+            places.map(|at| (self.row(at) as u32, scale * own.map_or(1.0, |own| own[at]))).unzip();
         Self::Some { rows, weights }
     }
 
     fn frame(&self, binding: &Binding, needs: &Needs) -> Frame {
         match self {
             Self::All { rows, weight } => Frame::whole(binding, needs, *rows, *weight),
-            Self::Some { rows, weights } => Frame::picked(binding, needs, rows.clone(), weights.iter().copied()),
+            Self::Some { rows, weights } => {
+                Frame::picked(binding, needs, rows.clone(), weights.iter().copied())
+            }
         }
     }
 }
@@ -113,16 +119,20 @@ impl BoundTerm {
             let sweep = &pass.formula.kernels[2].program;
             let programs = pass.statistics.iter().chain([sweep]);
             let needs = Needs::of(binding, programs).with_inputs(binding, &pass.formula.inputs);
-            let merged = (!sweep.rows.is_empty()).then(|| collapse(binding, &needs, &selection, row_cost(binding, sweep)));
+            let merged = (!sweep.rows.is_empty())
+                .then(|| collapse(binding, &needs, &selection, row_cost(binding, sweep)));
             let frame = match (merged.flatten(), pass.formula.rows) {
                 (_, None) => Frame::NONE,
-                (Some((rows, weights)), _) => Frame::picked(binding, &needs, rows, weights.into_iter()),
+                (Some((rows, weights)), _) => {
+                    Frame::picked(binding, &needs, rows, weights.into_iter())
+                }
                 (None, _) => selection.frame(binding, &needs),
             };
             let mut statistics = Vec::new();
             for program in &pass.statistics {
                 let slots = binding.reduce(program, &frame, &statistics, parallel);
-                statistics.extend((0..program.outputs.len()).map(|output| slots.output(program, output)));
+                statistics
+                    .extend((0..program.outputs.len()).map(|output| slots.output(program, output)));
             }
             BoundPass { frame, statistics }
         };
@@ -130,7 +140,8 @@ impl BoundTerm {
             let frame = selection.frame(binding, &Needs::of(binding, [&edge.program]));
             binding.reduce(&edge.program, &frame, &[], parallel).output(&edge.program, 0)
         };
-        let (passes, edges) = (term.passes.iter().map(pass).collect(), term.edges.iter().map(edge).collect());
+        let (passes, edges) =
+            (term.passes.iter().map(pass).collect(), term.edges.iter().map(edge).collect());
         Self { selection, passes, edges, rowwise: OnceLock::new(), spread_weights: OnceLock::new() }
     }
 
@@ -145,7 +156,9 @@ impl BoundTerm {
 
     /// The weight of each of the row set's `rows`, unless all are 1.
     pub fn weights<'a>(&'a self, binding: &'a Binding, rows: usize) -> Option<&'a [f64]> {
-        let Selection::Some { rows: picked, weights } = &self.selection else { return self.selection.weights(binding) };
+        let Selection::Some { rows: picked, weights } = &self.selection else {
+            return self.selection.weights(binding);
+        };
         Some(self.spread_weights.get_or_init(|| {
             let mut all = vec![0.0; rows];
             picked.iter().zip(weights).for_each(|(&row, weight)| all[row as usize] += weight);
@@ -155,7 +168,11 @@ impl BoundTerm {
 
     /// The most rows that one of its passes sweeps in an evaluation.
     pub fn swept_rows(&self, term: &Term) -> usize {
-        let sweeping = term.passes.iter().zip(&self.passes).filter(|(pass, _)| !pass.formula.kernels[2].program.rows.is_empty());
+        let sweeping = term
+            .passes
+            .iter()
+            .zip(&self.passes)
+            .filter(|(pass, _)| !pass.formula.kernels[2].program.rows.is_empty());
         sweeping.map(|(_, bound)| bound.frame.rows).max().unwrap_or(0)
     }
 }

@@ -25,19 +25,33 @@ pub(super) struct Job<'j> {
 
 impl<'j> Job<'j> {
     pub fn plain(formula: &'j Formula, order: Order, frame: &'j Frame, sign: f64) -> Self {
-        Self { inputs: &formula.inputs, kernel: formula.kernel(order), frame, statistics: &[], sign, is_expected: false }
+        Self {
+            inputs: &formula.inputs,
+            kernel: formula.kernel(order),
+            frame,
+            statistics: &[],
+            sign,
+            is_expected: false,
+        }
     }
 }
 
 pub(super) fn one_row(binding: &Binding, formula: &Formula, row: usize) -> Frame {
     match formula.rows {
-        Some(_) => Frame::picked(binding, &needs_of(binding, formula), vec![row as u32], std::iter::once(1.0)),
+        Some(_) => Frame::picked(
+            binding,
+            &needs_of(binding, formula),
+            vec![row as u32],
+            std::iter::once(1.0),
+        ),
         None => Frame::NONE,
     }
 }
 
 pub(super) fn every_row(binding: &Binding, formula: &Formula) -> Frame {
-    formula.rows.map_or(Frame::NONE, |rows| Frame::whole(binding, &needs_of(binding, formula), binding.lengths[rows], None))
+    formula.rows.map_or(Frame::NONE, |rows| {
+        Frame::whole(binding, &needs_of(binding, formula), binding.lengths[rows], None)
+    })
 }
 
 /// An evaluator's working memory.
@@ -74,7 +88,9 @@ impl At<'_> {
             Load::Parameter(parameter) => self.point[self.binding.offsets[parameter]],
             Load::Total(total) => totals[total].value,
             Load::Smoothing(kink) => self.smoothing[kink],
-            Load::Argument(_) => unreachable!("a model's programs take only rows from their caller"),
+            Load::Argument(_) => {
+                unreachable!("a model's programs take only rows from their caller")
+            }
         }
     }
 }
@@ -103,7 +119,9 @@ impl Wanted {
     pub fn add(&mut self, binding: &Binding, program: &Program, inputs: &[Input]) {
         for input in read_by(program, inputs) {
             match input {
-                Input::State(reading) if !self.readings.contains(&reading) => self.readings.push(reading),
+                Input::State(reading) if !self.readings.contains(&reading) => {
+                    self.readings.push(reading)
+                }
                 Input::Total(total) if !self.totals.contains(&total) => {
                     let formula = &binding.plan.totals[total].formula;
                     self.add(binding, &formula.kernels[0].program, &formula.inputs);
@@ -123,9 +141,22 @@ impl Work {
     /// Solves the differential equations and finds the totals, as far as wanted. False if it cannot.
     pub fn prepare(&mut self, at: At, wanted: &Wanted) -> bool {
         let At { binding, order, .. } = at;
-        if let (Some(ode), Some(equations), false) = (&binding.plan.ode, &binding.compiled.equations, wanted.readings.is_empty()) {
-            let (column, load) = (|column: usize| &binding.store.columns[column][..], |load| at.load(load, &[], &[]));
-            let solved = self.states.solve(ode, equations, &wanted.readings, column, load, order, &self.settings);
+        if let (Some(ode), Some(equations), false) =
+            (&binding.plan.ode, &binding.compiled.equations, wanted.readings.is_empty())
+        {
+            let (column, load) = (
+                |column: usize| &binding.store.columns[column][..],
+                |load| at.load(load, &[], &[]),
+            );
+            let solved = self.states.solve(
+                ode,
+                equations,
+                &wanted.readings,
+                column,
+                load,
+                order,
+                &self.settings,
+            );
             self.ode_failure = solved.err().map(|failure| failure.to_string());
             if self.ode_failure.is_some() {
                 return false;
@@ -137,10 +168,15 @@ impl Work {
             let mut frame = every_row(binding, formula);
             if *fold != Fold::Sum {
                 let kernel = formula.kernel(Order::Value);
-                let values = self.sweep(at, &kernel.program, &formula.inputs, &frame, &[]).collect();
+                let values =
+                    self.sweep(at, &kernel.program, &formula.inputs, &frame, &[]).collect();
                 let values = values.first().map_or(&[][..], |values| &values[..]);
                 let extreme = values.iter().fold(fold.identity(), |a, &b| fold.combine(a, b));
-                frame = one_row(binding, formula, values.iter().position(|&value| value == extreme).unwrap_or(0));
+                frame = one_row(
+                    binding,
+                    formula,
+                    values.iter().position(|&value| value == extreme).unwrap_or(0),
+                );
             }
             let mut total = std::mem::take(&mut self.totals[number]);
             total.reset(at.point.len(), order);
@@ -151,13 +187,21 @@ impl Work {
     }
 
     /// Runs a program's steps before its sweep, and lays out the readings that it uses.
-    pub fn sweep<'s>(&'s mut self, at: At<'s>, program: &'s Program, inputs: &[Input], frame: &'s Frame, statistics: &[f64]) -> Sweep<'s> {
+    pub fn sweep<'s>(
+        &'s mut self,
+        at: At<'s>,
+        program: &'s Program,
+        inputs: &[Input],
+        frame: &'s Frame,
+        statistics: &[f64],
+    ) -> Sweep<'s> {
         self.slots.begin(program, |load| at.load(load, statistics, &self.totals));
         if let Some(ode) = &at.binding.plan.ode {
             self.state_rows.resize_with(ode.readings.len(), Vec::new);
             for input in read_by(program, inputs) {
                 let Input::State(reading) = input else { continue };
-                self.state_rows[reading].resize_with(Partials(ode.parameters.len()).count(at.order), Vec::new);
+                self.state_rows[reading]
+                    .resize_with(Partials(ode.parameters.len()).count(at.order), Vec::new);
                 for (position, rows) in self.state_rows[reading].iter_mut().enumerate() {
                     let solved = self.states.partial(reading, position);
                     rows.clear();
@@ -167,7 +211,12 @@ impl Work {
         }
         let mut sweep = Sweep::new(at.binding, program, &self.slots, frame);
         sweep.machine.width = self.width;
-        Sweep { point: at.point, states: &self.state_rows, parallel: self.settings.parallel, ..sweep }
+        Sweep {
+            point: at.point,
+            states: &self.state_rows,
+            parallel: self.settings.parallel,
+            ..sweep
+        }
     }
 
     /// Adds a job's value and derivatives to `into`.
@@ -181,10 +230,18 @@ impl Work {
     }
 
     /// Runs a job's steps after its sweep, whose results are `sums`, and adds what they give.
-    pub fn finish(&mut self, at: At, job: &Job, chain: &Chain, sums: &[f64], into: &mut Derivatives) {
+    pub fn finish(
+        &mut self,
+        at: At,
+        job: &Job,
+        chain: &Chain,
+        sums: &[f64],
+        into: &mut Derivatives,
+    ) {
         let (folds, sums) = sums.split_at(job.kernel.program.folds.len());
         self.slots.finish(&job.kernel.program, folds);
-        let mut sink = Sink { into, order: at.order, coordinates: at.point.len(), totals: &self.totals };
+        let mut sink =
+            Sink { into, order: at.order, coordinates: at.point.len(), totals: &self.totals };
         chain.unpack(job.kernel, &self.slots, sums, job.sign, &mut sink);
     }
 }

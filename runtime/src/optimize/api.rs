@@ -128,7 +128,12 @@ pub(crate) struct Constrained<'a>(Model<'a>);
 
 impl<'a> Constrained<'a> {
     /// Any number of coordinates and reports, without repeats. It is `Send`.
-    pub fn new(model: &Model<'a>, optimum: &Optimum, targets: &[Target], options: &Options) -> Self {
+    pub fn new(
+        model: &Model<'a>,
+        optimum: &Optimum,
+        targets: &[Target],
+        options: &Options,
+    ) -> Self {
         todo!()
     }
     /// The optimum, as a point on the profile.
@@ -138,7 +143,12 @@ impl<'a> Constrained<'a> {
     /// The minimum given `values`, which must be within the targets' bounds. It follows the
     /// tangent from `from`, a finite solution, in shorter steps if it must, so pass the nearest.
     /// Fails with `NotConverged`, or with `NoFiniteOptimum` if the objective has no lower bound.
-    pub fn solve(&mut self, values: &[f64], from: &Solution, accuracy: Accuracy) -> Result<Solution> {
+    pub fn solve(
+        &mut self,
+        values: &[f64],
+        from: &Solution,
+        accuracy: Accuracy,
+    ) -> Result<Solution> {
         todo!()
     }
 }

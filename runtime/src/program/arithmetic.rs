@@ -67,7 +67,9 @@ impl Vectorized for Map<'_> {
             Arithmetic::Add => map!(a, b => a + b),
             Arithmetic::Subtract => map!(a, b => a - b),
             Arithmetic::Multiply => map!(a, b => a * b),
-            Arithmetic::MultiplyOrZero => map!(a, b => L::select(a.equal(zero) | b.equal(zero), zero, a * b)),
+            Arithmetic::MultiplyOrZero => {
+                map!(a, b => L::select(a.equal(zero) | b.equal(zero), zero, a * b))
+            }
             Arithmetic::Divide => map!(a, b => a / b),
             Arithmetic::Negate => map!(a => -a),
             Arithmetic::Sqrt => map!(a => a.sqrt()),

@@ -46,7 +46,13 @@ pub(crate) struct Machine<'a> {
 
 impl<'a> Machine<'a> {
     /// Runs the row steps, and adds to `folds`. There is a weight for each row, a multiple of 8.
-    pub fn run(&self, sources: &[Argument], weights: &[f64], registers: &mut [Block], folds: &mut [f64]) {
+    pub fn run(
+        &self,
+        sources: &[Argument],
+        weights: &[f64],
+        registers: &mut [Block],
+        folds: &mut [f64],
+    ) {
         let (rows, slots) = (weights.len(), self.slots.values());
         for step in &self.program.rows {
             let first = if step.results == 0 { 0 } else { step.result };
@@ -55,13 +61,18 @@ impl<'a> Machine<'a> {
             let read = |operand: &Operand| match *operand {
                 Operand::Scalar(slot) => Argument::Uniform(slots[slot]),
                 Operand::Source(source) => sources[source],
-                Operand::Register(register) if register < first => Argument::Rows(&below[register].0),
-                Operand::Register(register) => Argument::Rows(&above[register - first - step.results].0),
+                Operand::Register(register) if register < first => {
+                    Argument::Rows(&below[register].0)
+                }
+                Operand::Register(register) => {
+                    Argument::Rows(&above[register - first - step.results].0)
+                }
             };
             let arguments = || step.arguments.iter().map(read).collect::<SmallVec<[Argument; 8]>>();
             match &step.operation {
                 &Operation::Arithmetic(operation) => {
-                    let argument = |at: usize| step.arguments.get(at).map_or(Argument::Uniform(0.0), read);
+                    let argument =
+                        |at: usize| step.arguments.get(at).map_or(Argument::Uniform(0.0), read);
                     let arguments = [argument(0), argument(1), argument(2)];
                     dispatch(Map { operation, arguments, result: &mut results[0], rows });
                 }
@@ -73,10 +84,15 @@ impl<'a> Machine<'a> {
                         let (scalars, _) = separate(arguments);
                         let mut values = [0.0; 10];
                         apply_scalar(function, order, &scalars, &mut values[..results.len()]);
-                        results.iter_mut().zip(values).for_each(|(result, value)| result.0[..rows].fill(value));
+                        results
+                            .iter_mut()
+                            .zip(values)
+                            .for_each(|(result, value)| result.0[..rows].fill(value));
                     }
                 }
-                Operation::Routine(routine, order) => routine::apply(routine, *order, &arguments(), results, rows),
+                Operation::Routine(routine, order) => {
+                    routine::apply(routine, *order, &arguments(), results, rows)
+                }
                 &Operation::Fold(fold) => {
                     let own = dispatch(Reduce { fold, values: read(&step.arguments[0]), weights });
                     folds[step.result] = fold.combine(folds[step.result], own);
@@ -98,7 +114,12 @@ impl<'a> Machine<'a> {
 
     /// The program's output number `output`, after [`Machine::run`].
     #[inline]
-    pub fn output<'b>(&self, output: usize, sources: &[Argument<'b>], registers: &'b [Block]) -> Argument<'b> {
+    pub fn output<'b>(
+        &self,
+        output: usize,
+        sources: &[Argument<'b>],
+        registers: &'b [Block],
+    ) -> Argument<'b> {
         match self.program.outputs[output] {
             Operand::Scalar(slot) => Argument::Uniform(self.slots.values()[slot]),
             Operand::Source(source) => sources[source],
@@ -108,7 +129,9 @@ impl<'a> Machine<'a> {
 }
 
 #[inline(always)]
-fn separate<'a>(arguments: impl IntoIterator<Item = Argument<'a>>) -> (SmallVec<[f64; 32]>, SmallVec<[&'a [f64]; 16]>) {
+fn separate<'a>(
+    arguments: impl IntoIterator<Item = Argument<'a>>,
+) -> (SmallVec<[f64; 32]>, SmallVec<[&'a [f64]; 16]>) {
     let (mut scalars, mut rows) = (SmallVec::new(), SmallVec::new());
     for argument in arguments {
         match argument {
@@ -137,7 +160,8 @@ pub(crate) fn run_body<T>(
     let machine = Machine { program: body, slots: &slots, kernels: &[], width: MAX_WIDTH };
     with_blocks(body.registers, |registers| {
         machine.run(&sources, &ONES.0[..rows], registers, &mut []);
-        let outputs = (0..body.outputs.len()).map(|output| machine.output(output, &sources, registers));
+        let outputs =
+            (0..body.outputs.len()).map(|output| machine.output(output, &sources, registers));
         read(&outputs.collect::<SmallVec<[Argument; 16]>>())
     })
 }

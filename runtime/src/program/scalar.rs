@@ -54,15 +54,22 @@ fn run(steps: &[Step], slots: &mut [f64]) {
         let arguments = step.arguments.iter().map(|&operand| read(slots, operand));
         match &step.operation {
             Operation::Arithmetic(operation) => {
-                let argument = |at: usize| step.arguments.get(at).map_or(0.0, |&operand| read(slots, operand));
+                let argument =
+                    |at: usize| step.arguments.get(at).map_or(0.0, |&operand| read(slots, operand));
                 slots[step.result] = operation.apply(argument(0), argument(1), argument(2));
             }
             Operation::Call(function, order) => {
                 let arguments: SmallVec<[f64; 5]> = arguments.collect();
-                apply_scalar(*function, *order, &arguments, &mut slots[step.result..][..step.results]);
+                apply_scalar(
+                    *function,
+                    *order,
+                    &arguments,
+                    &mut slots[step.result..][..step.results],
+                );
             }
             Operation::Routine(routine, order) => {
-                let arguments: SmallVec<[Argument; 16]> = arguments.map(Argument::Uniform).collect();
+                let arguments: SmallVec<[Argument; 16]> =
+                    arguments.map(Argument::Uniform).collect();
                 with_blocks(step.results, |results| {
                     routine::apply(routine, *order, &arguments, results, 1);
                     for (slot, result) in slots[step.result..].iter_mut().zip(results) {
