@@ -25,7 +25,9 @@ mod language;
 pub use data::{Column, DateOrder, DecimalMark, Factor, Matrix, Table};
 pub use error::{Error, ErrorKind, Result};
 pub use inference::{
-    Contour, End, Fit, Interval, IntervalMethod, Profile, ProfilePoint, Region, ReportColumn,
+    Bootstrap, Boundary, Comparison, ComparisonRow, Contour, Criterion, End, Fit, Information,
+    Interval, IntervalMethod, Profile, ProfilePoint, Region, ReportColumn, Test, TestKind, compare,
+    lr_test,
 };
 pub use model::Model;
 pub use optimize::Options;

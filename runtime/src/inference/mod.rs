@@ -8,11 +8,26 @@ mod fit;
 
 mod criteria;
 mod interval;
+mod sample;
+mod scores;
 mod uncertainty;
 
+mod comparison;
 mod profile;
 
+mod hypotheses;
+
+mod resample;
+
+mod bootstrap;
+mod robust;
+mod simulate;
+
+pub use bootstrap::Bootstrap;
+pub(crate) use bootstrap::standard_deviation;
+pub use comparison::{Comparison, ComparisonRow, Criterion, compare};
 pub use fit::Fit;
+pub use hypotheses::{Boundary, Information, Test, TestKind, lr_test};
 pub use interval::{End, Interval, IntervalMethod};
 pub(crate) use observed::Censoring;
 pub use profile::{Contour, Profile, ProfilePoint, Region};

@@ -2,9 +2,10 @@
 //! by the delta method.
 
 use nalgebra::{DMatrix, DVector};
-use wilks_plan::{Order, Shape};
+use wilks_plan::{Order, Shape, Side};
 
 use super::Fit;
+use super::scores::Clusters;
 use crate::model::Rowwise;
 use crate::optimize::{Status, Target};
 use crate::{Error, ErrorKind, Result};
@@ -27,8 +28,7 @@ pub struct ReportColumn {
 pub(super) struct Sandwich {
     /// B M.
     pub filled: DMatrix<f64>,
-    /// The number of clusters, if rows were clustered.
-    pub clusters: Option<usize>,
+    pub clusters: Option<Clusters>,
 }
 
 /// Why a target has no standard error.
@@ -126,7 +126,7 @@ impl Fit<'_> {
 
     /// The number of clusters, if the standard errors are clustered.
     pub(crate) fn clusters(&self) -> Option<usize> {
-        self.sandwich.as_ref()?.clusters
+        Some(self.sandwich.as_ref()?.clusters.as_ref()?.count)
     }
 
     /// The derivatives of a target in the interior coordinates, if it has a standard error.
@@ -205,15 +205,24 @@ impl Fit<'_> {
         match (&self.sandwich, slopes) {
             (None, &[(coordinate, slope)]) => slope * slope * covariance.variance(coordinate),
             (None, _) => covariance.variance_of(slopes),
-            (Some(_), _) => self.covariance_of(slopes, slopes).max(0.0),
+            (Some(sandwich), _) => {
+                let filled = combine_rows(&sandwich.filled, slopes);
+                filled.dot(&combine_rows(covariance.basis(), slopes)).max(0.0)
+            }
         }
     }
 
-    /// The covariance of two linear combinations of the coordinates.
-    pub(super) fn covariance_of(&self, first: &[(usize, f64)], second: &[(usize, f64)]) -> f64 {
+    /// The covariance matrix of several linear combinations of the coordinates.
+    pub(super) fn covariance_of(&self, slopes: &[Vec<(usize, f64)>]) -> Result<DMatrix<f64>> {
+        self.check_dense("a joint covariance")?;
         let basis = self.optimum().covariance.basis();
-        let other = self.sandwich.as_ref().map_or(basis, |sandwich| &sandwich.filled);
-        combine_rows(basis, first).dot(&combine_rows(other, second))
+        let filled = self.sandwich.as_ref().map_or(basis, |sandwich| &sandwich.filled);
+        let [left, right] = [filled, basis].map(|matrix| {
+            let columns: Vec<_> =
+                slopes.iter().map(|slopes| combine_rows(matrix, slopes)).collect();
+            DMatrix::from_columns(&columns)
+        });
+        Ok(left.transpose() * right)
     }
 
     /// Refuses work that needs a dense matrix over too many parameters.
@@ -246,7 +255,6 @@ fn combine_rows(matrix: &DMatrix<f64>, slopes: &[(usize, f64)]) -> DVector<f64> 
 
 /// Words to follow "`name` is".
 pub(crate) fn describe(status: Status) -> &'static str {
-    use wilks_plan::Side;
     match status {
         Status::Interior => "free",
         Status::Bound(Side::Lower) => "on its lower bound",

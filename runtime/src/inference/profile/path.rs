@@ -52,9 +52,7 @@ impl<'f, 'a> Path<'f, 'a> {
     pub fn solve(&mut self, values: &[f64], from: &Solution) -> Result<Solution> {
         self.progress.step();
         let solution = self.solver.solve(values, from, self.accuracy)?;
-        if solution.minimum < self.fit.optimum().value - self.fit.noise() {
-            return Err(self.fit.outdone_at(&solution.point));
-        }
+        self.fit.check_not_outdone(solution.minimum, &solution.point)?;
         Ok(solution)
     }
 
@@ -114,7 +112,15 @@ impl Fit<'_> {
         1e-5 + 1e-11 * self.optimum().value.abs()
     }
 
-    /// The error for a point that is better than the fit.
+    /// Fails if `point`, where the negative log-posterior is `value`, is better than the fit.
+    pub(in crate::inference) fn check_not_outdone(&self, value: f64, point: &[f64]) -> Result<()> {
+        if value < self.optimum().value - self.noise() {
+            Err(self.outdone_at(point))
+        } else {
+            Ok(())
+        }
+    }
+
     fn outdone_at(&self, point: &[f64]) -> Error {
         let optimum = match polish(&self.model, point, self.options()) {
             Ok(optimum) if optimum.value < self.optimum().value - self.noise() => optimum,

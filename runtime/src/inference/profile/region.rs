@@ -100,7 +100,9 @@ impl Fit<'_> {
             }
         }
         // Each parameter, then each name, is scaled to unit length, so units play no part.
-        slopes.column_iter_mut().for_each(|mut column| drop(column.try_normalize_mut(0.0)));
+        for mut column in slopes.column_iter_mut() {
+            column.try_normalize_mut(0.0);
+        }
         let has_slope = slopes.row_iter_mut().all(|mut row| row.try_normalize_mut(0.0).is_some());
         if !has_slope
             || slopes.iter().any(|x| !x.is_finite())

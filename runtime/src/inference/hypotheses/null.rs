@@ -1,0 +1,120 @@
+//! A null hypothesis: checked, and fitted.
+
+use crate::inference::Fit;
+use crate::inference::profile::Path;
+use crate::model::State;
+use crate::optimize::{Accuracy, Target, search};
+use crate::{Error, ErrorKind, Result};
+
+/// Names held at values that are within their bounds.
+pub(super) struct Null<'h> {
+    pub hypothesis: &'h [(&'h str, f64)],
+    pub targets: Vec<Target>,
+    /// Each coordinate whose value is on a bound, with the sign of a step inward.
+    pub on_bounds: Vec<(usize, f64)>,
+}
+
+/// The best point under a null hypothesis.
+pub(super) struct Restricted {
+    pub point: Vec<f64>,
+    /// The negative log-likelihood, which is +∞ if the null is impossible.
+    pub minimum: f64,
+}
+
+impl<'h> Null<'h> {
+    pub fn new(fit: &Fit, hypothesis: &'h [(&'h str, f64)]) -> Result<Self> {
+        if hypothesis.is_empty() {
+            return Err(Error::usage("the hypothesis is empty; give a name and its null value"));
+        }
+        let model = fit.model();
+        let mut null = Self { hypothesis, targets: Vec::new(), on_bounds: Vec::new() };
+        for &(name, value) in hypothesis {
+            let target = Target::find_estimated(model, name)?;
+            target.check_varies(model, name)?;
+            let [lower, upper] = target.bounds(model);
+            let coordinate = match target {
+                Target::Coordinate(at) => Some((at, &model.coordinates()[at])),
+                Target::Report { .. } => None,
+            };
+            let has_limit = coordinate
+                .is_some_and(|(_, found)| model.plan().parameters[found.parameter].has_limit);
+            let is_integer = coordinate.is_some_and(|(_, found)| found.state == State::Integer);
+            let problem = if !(value.is_finite() || has_limit && value == f64::INFINITY) {
+                "is not finite; give a number".to_owned()
+            } else if value < lower || value > upper {
+                format!("is outside its bounds; give one from {lower} to {upper}")
+            } else if is_integer && value.fract() != 0.0 {
+                "is not whole; give an integer".to_owned()
+            } else {
+                let on_bound =
+                    coordinate.filter(|_| !is_integer && (value == lower || value == upper));
+                null.on_bounds
+                    .extend(on_bound.map(|(at, _)| (at, if value == lower { 1.0 } else { -1.0 })));
+                null.targets.push(target);
+                continue;
+            };
+            return Err(Error::usage(format!("the null value {value} of `{name}` {problem}")));
+        }
+        let names: Vec<_> = hypothesis.iter().map(|&(name, _)| name).collect();
+        fit.check_independent(&null.targets, &names)?;
+        Ok(null)
+    }
+
+    /// The number of restrictions.
+    pub fn df(&self) -> f64 {
+        self.targets.len() as f64
+    }
+
+    /// Follows the profile from the fit to the null. Since the best point there may lie in another
+    /// basin, a null of parameters alone also gets a whole fit of its own.
+    pub fn restrict(&self, fit: &Fit) -> Result<Restricted> {
+        let values: Vec<_> = self.hypothesis.iter().map(|&(_, value)| value).collect();
+        let followed = fit.options().install(|| {
+            let mut path = Path::new(fit, &self.targets, Accuracy::Tight);
+            let origin = path.origin();
+            let solution = path.solve(&values, &origin)?;
+            Ok(Restricted { point: solution.point, minimum: solution.minimum })
+        });
+        let restricted = match (followed, self.fit_afresh(fit)) {
+            (Err(error), _) if error.kind() == ErrorKind::BetterOptimum => return Err(error),
+            (Ok(followed), Some(fresh)) if followed.minimum < fresh.minimum - fit.noise() => {
+                followed
+            }
+            (_, Some(fresh)) => fresh,
+            (followed, None) => followed?,
+        };
+        fit.check_not_outdone(restricted.minimum, &restricted.point)?;
+        Ok(restricted)
+    }
+
+    fn fit_afresh(&self, fit: &Fit) -> Option<Restricted> {
+        let mut model = fit.model().clone();
+        for (target, &(name, value)) in self.targets.iter().zip(self.hypothesis) {
+            let Target::Coordinate(_) = target else { return None };
+            model = model.fix(name, value).ok()?;
+        }
+        let optimum = search(&model, fit.options()).ok()?;
+        Some(Restricted { point: optimum.point, minimum: optimum.value })
+    }
+}
+
+impl Fit<'_> {
+    /// Refuses `test` on a fit whose likelihood is penalised or distrusted.
+    pub(super) fn check_plain(&self, test: &str) -> Result<()> {
+        self.check_not_robust(test, "wald_test")?;
+        if !self.is_map() {
+            return Ok(());
+        }
+        Err(Error::usage(format!(
+            "{test} needs the maximum of the likelihood, and this is a MAP fit; \
+             use `mle`, or `wald_test`"
+        )))
+    }
+
+    /// Twice the fall in the log-likelihood to `minimum`. A fall within rounding is none: on a
+    /// bound, the p-value jumps from 1 to ½ there.
+    pub(super) fn ratio_statistic(&self, minimum: f64) -> f64 {
+        let fall = minimum - self.optimum().value;
+        if fall > 1e-10 + 1e-14 * self.optimum().value.abs() { 2.0 * fall } else { 0.0 }
+    }
+}
