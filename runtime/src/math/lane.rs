@@ -297,17 +297,20 @@ instruction_set!(avx2, fearless_simd::Avx2, f64x4, mask64x4, 4);
 instruction_set!(neon, fearless_simd::Neon, f64x2, mask64x2, 2);
 
 /// Whether to use vectors, which are far slower than `f64` until they are optimised.
-const VECTORS: bool = !cfg!(debug_assertions);
+const VECTORS: bool = cfg!(any(test, not(debug_assertions)));
 
 /// Runs `kernel` on the widest lane that the processor has.
 #[inline]
 pub fn dispatch<K: Vectorized>(kernel: K) -> K::Output {
-    if VECTORS { dispatch_within(MAX_WIDTH, kernel) } else { kernel.run::<f64>(()) }
+    dispatch_within(MAX_WIDTH, kernel)
 }
 
 /// Runs `kernel` on the widest lane that the processor has of at most `width` elements.
 #[inline]
 pub fn dispatch_within<K: Vectorized>(width: usize, kernel: K) -> K::Output {
+    if !VECTORS {
+        return kernel.run::<f64>(());
+    }
     #[cfg(target_arch = "x86_64")]
     match fearless_simd::Level::new() {
         fearless_simd::Level::Avx512(token) if width >= 8 => return avx512::run(token, kernel),
