@@ -45,7 +45,8 @@ fn floats_are_never_copied() {
     let address = y.as_ptr();
     assert_eq!(y.wilks_column().values().as_ptr(), address);
     assert_eq!(IntoColumn::into_column(&y[..2]).values().as_ptr(), address);
-    assert_eq!(<&&[f64]>::into_column(&y.as_slice()).values().as_ptr(), address);
+    let twice_borrowed = &y.as_slice();
+    assert_eq!(IntoColumn::into_column(twice_borrowed).values().as_ptr(), address);
     let y = DVector::from_vec(y);
     assert_eq!(y.wilks_column().values().as_ptr(), address);
     assert_eq!(IntoColumn::into_column(y.rows(0, 2)).values().as_ptr(), address);
