@@ -56,7 +56,7 @@ fn by_name(name: &str) -> Scale {
 
 /// The columns x1, x2, .. of a table.
 fn covariates(table: &Table) -> Result<wilks::Matrix<'_>> {
-    let names: Vec<_> = table.names().into_iter().filter(|name| name.starts_with('x')).collect();
+    let names: Vec<_> = table.names().iter().filter(|name| name.starts_with('x')).collect();
     table.matrix(&names)
 }
 
