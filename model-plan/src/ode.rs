@@ -23,6 +23,10 @@ pub struct Ode {
     pub times: Program,
     /// Whether the right-hand side varies with time between those times.
     pub is_forced: bool,
+    /// Whether it turns a corner at a time that depends on the parameters.
+    pub has_corners: bool,
+    /// Where to start a fit.
+    pub guide: Guide,
 }
 
 /// A state of the differential equations.
@@ -45,4 +49,41 @@ pub struct Reading {
     pub time: usize,
     /// The column of times at which the state is subtracted.
     pub since: Option<usize>,
+}
+
+/// What the compiler knows about where to start a fit of differential equations.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Guide {
+    /// The scalar parameters that shape the fitted curves.
+    pub unknowns: Vec<Unknown>,
+    /// The observations of states.
+    pub series: Vec<Series>,
+    /// Gives the log of each size that the initial values or the observations suggest for a state.
+    pub sizes: Program,
+    /// Gives sums that are near 0 where the terms of each equation have like sizes. Each is linear
+    /// in the parameters, which stand for their logs. `Argument(0)` is the log of a state's size
+    /// and `Argument(1)` that of the span of time.
+    pub balances: Program,
+}
+
+/// A parameter that shapes the fitted curves.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Unknown {
+    /// Its declaration.
+    pub parameter: usize,
+    /// Whether it is a log already, as in `exp(log_beta)`.
+    pub is_log: bool,
+    /// Whether it sets an initial value and no rate, and so may be a minute part of a state.
+    pub is_seed: bool,
+}
+
+/// A `~` statement whose distribution follows a state.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Series {
+    /// The row set.
+    pub rows: usize,
+    /// Gives each row's value, or NaN where it has none.
+    pub observed: Program,
+    /// Gives the centre of each row's distribution.
+    pub fitted: Program,
 }

@@ -65,9 +65,10 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
     }
     builder.plan.starts = starts::plan(model, &mut builder);
     let equations = model.ode.as_ref().map(|ode| {
+        let guide = ode::guide(model, ode, &mut builder);
         let readings: Vec<Reading> =
             builder.readings.clone().into_iter().map(|node| reading(&mut builder, node)).collect();
-        let (planned, equations) = ode::plan(ode, &readings, |outputs| builder.program(outputs));
+        let (planned, equations) = ode::plan(ode, &readings, guide, &mut builder);
         builder.plan.ode = Some(planned);
         equations
     });

@@ -12,6 +12,9 @@ use crate::program::run_scalar;
 /// the estimates by √count times as many standard errors as the same error in its slope does.
 const DERIVATIVE_SLACK: f64 = 30.0;
 
+/// Two solves differ by fewer tolerances than this, except where a value passes through 0.
+const MOST_DRIFT: f64 = 1000.0;
+
 /// The solver lets a state go a little below this, so a smaller reading has no digits and is 0.
 const VANISHED: f64 = 1e-280;
 
@@ -29,7 +32,13 @@ pub(super) struct States {
     solutions: Vec<Solution>,
     times: Vec<f64>,
     inputs: Vec<f64>,
-    series: Vec<f64>,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    tree: Vec<f64>,
+    scales: Vec<f64>,
 }
 
 /// One list of readings.
@@ -104,13 +113,14 @@ impl States {
                 start: self.times[0],
                 switches: &self.times[1..],
                 is_forced: ode.is_forced,
+                has_corners: ode.has_corners,
                 tolerance,
                 most_steps: settings.ode_steps,
             };
             let solved = self.solver.solve(&problem, &mut solution.record);
             solved.map_err(|trouble| Failure::new(ode, trouble))?;
             for values in &mut solution.readings {
-                values.read(&solution.record, layout, pass, &mut self.series);
+                values.read(&solution.record, layout, tolerance, &mut self.scratch);
             }
             std::mem::swap(&mut self.inputs, &mut solution.solved[pass]);
         }
@@ -198,23 +208,52 @@ impl Solution {
 }
 
 impl Values {
-    /// Takes from `record` the partials from position `first` on.
-    fn read(&mut self, record: &Record, layout: Layout, first: usize, tree: &mut Vec<f64>) {
-        let (rows, times) = (self.spans.len(), record.times.len());
-        self.partials.resize(self.partials.len().max(layout.partials() * rows), 0.0);
-        // The leaves of a binary tree of sums, whose node k is the sum of nodes 2k and 2k + 1.
+    /// Takes from `record` the values, or else the derivatives, of a solve to `tolerance`.
+    fn read(&mut self, record: &Record, layout: Layout, tolerance: f64, scratch: &mut Scratch) {
+        let (rows, Scratch { tree, scales }) = (self.spans.len(), scratch);
+        let mut partials = std::mem::take(&mut self.partials);
+        partials.resize(partials.len().max(layout.partials() * rows), 0.0);
+        let (values, derivatives) = partials.split_at_mut(rows);
+        if layout.partials() == 1 {
+            self.sum_spans(record, (0, 0), tree, values);
+        } else {
+            // The two solves' values differ a little. Scaling the derivatives to match carries
+            // over those of the log, in whose second derivative large terms cancel.
+            scales.resize(rows, 0.0);
+            self.sum_spans(record, (0, 0), tree, scales);
+            for (scale, value) in scales.iter_mut().zip(values) {
+                let ratio = *value / *scale;
+                *scale = if (ratio - 1.0).abs() < MOST_DRIFT * tolerance { ratio } else { 1.0 };
+            }
+            for (place, results) in layout.places().skip(1).zip(derivatives.chunks_mut(rows.max(1)))
+            {
+                self.sum_spans(record, place, tree, results);
+                results.iter_mut().zip(&*scales).for_each(|(result, scale)| *result *= scale);
+            }
+        }
+        self.partials = partials;
+    }
+
+    /// Each row's sum of the partial at `place`.
+    fn sum_spans(
+        &self,
+        record: &Record,
+        place: (usize, usize),
+        tree: &mut Vec<f64>,
+        sums: &mut [f64],
+    ) {
+        // The leaves of a binary tree, whose node k is the sum of nodes 2k and 2k + 1.
+        let times = record.times.len();
         tree.resize(2 * times, 0.0);
-        for (position, place) in layout.places().enumerate().skip(first) {
-            for (leaf, value) in tree[times..].iter_mut().zip(record.series(self.track, place)) {
-                *leaf = if value.abs() < VANISHED { 0.0 } else { value };
-            }
-            let results = self.partials[position * rows..].iter_mut().zip(&self.spans);
-            if self.is_direct {
-                results.for_each(|(result, span)| *result = tree[times + span.first]);
-            } else {
-                (1..times).rev().for_each(|node| tree[node] = tree[2 * node] + tree[2 * node + 1]);
-                results.for_each(|(result, span)| *result = span.sum(tree));
-            }
+        for (leaf, value) in tree[times..].iter_mut().zip(record.series(self.track, place)) {
+            *leaf = if value.abs() < VANISHED { 0.0 } else { value };
+        }
+        let sums = sums.iter_mut().zip(&self.spans);
+        if self.is_direct {
+            sums.for_each(|(sum, span)| *sum = tree[times + span.first]);
+        } else {
+            (1..times).rev().for_each(|node| tree[node] = tree[2 * node] + tree[2 * node + 1]);
+            sums.for_each(|(sum, span)| *sum = span.sum(tree));
         }
     }
 }

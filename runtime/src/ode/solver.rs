@@ -24,6 +24,8 @@ pub(crate) struct Problem<'a> {
     /// The times at which to stop and start again, in any order.
     pub switches: &'a [f64],
     pub is_forced: bool,
+    /// Whether second derivatives have bumps of their own, which need their errors controlled.
+    pub has_corners: bool,
     pub tolerance: f64,
     pub most_steps: usize,
 }
@@ -48,8 +50,8 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// Fills `record`. Errors are controlled in the values and first derivatives alone, so those
-    /// are the same with and without second derivatives.
+    /// Fills `record`. Second derivatives follow the steps that the values and first derivatives
+    /// choose, unless there are corners.
     pub fn solve(&mut self, problem: &Problem, record: &mut Record) -> Result<(), Trouble> {
         if record.times.is_empty() {
             return Ok(());
@@ -92,7 +94,8 @@ impl Vectorized for Solve<'_> {
         let rounding = 0.01 * tolerance.sqrt() * end;
         let stretch =
             Stretch { equations, layout, coefficients, origin: start, midpoint: start, rounding };
-        let controlled = layout.first_order().layers() * states;
+        let checked = if problem.has_corners { layout } else { layout.first_order() };
+        let controlled = checked.layers() * states;
         let mut step =
             Step::<L> { token, stretch, rows, trial, controlled, time: 0.0, length: end };
         let mut budget = Budget { problem, end, steps: 0, reviewed: 0.0 };
@@ -108,7 +111,7 @@ impl Vectorized for Solve<'_> {
             }
             let mut proposed = first_length(&step.rows[..states], record.times[next] - step.time);
             while step.time < stop {
-                step.probe();
+                step.probe(checked);
                 let (remaining, horizon) = (stop - step.time, record.times[next] - step.time);
                 let mut most_growth = 6.0;
                 loop {

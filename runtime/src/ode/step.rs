@@ -1,7 +1,7 @@
 //! One Runge-Kutta step, and how far it is from the tolerance.
 
 use super::frame::{Frame, Stretch};
-use super::layout::{Group, WIDTH};
+use super::layout::{Group, Layout, WIDTH};
 use super::tableau::{END, ERROR_3, ERROR_5, NODES, STAGES, WEIGHTS};
 use crate::math::Lane;
 
@@ -106,9 +106,9 @@ impl<L: Lane> Step<'_, L> {
     }
 
     /// Measures each rate's noise. A rate that is a difference of equal terms has no digits left,
-    /// and asking for some would shrink the steps to nothing.
+    /// and asking for some would shrink the steps to nothing. `layout` has the controlled rows.
     #[inline(always)]
-    pub fn probe(&mut self) {
+    pub fn probe(&mut self, layout: Layout) {
         // Multiples of the golden ratio spread out, so that no two nudges cancel.
         let (token, mut phase) = (self.token, 0.0);
         for (row, trial) in self.rows[..self.controlled].iter().zip(&mut *self.trial) {
@@ -117,7 +117,7 @@ impl<L: Lane> Step<'_, L> {
                 trial.store(lane, row.value.load::<L>(token, lane) * (1.0 + NUDGE * phase));
             }
         }
-        let stretch = Stretch { layout: self.stretch.layout.first_order(), ..self.stretch };
+        let stretch = Stretch { layout, ..self.stretch };
         self.evaluate(&stretch, 1, self.time);
         for row in &mut self.rows[..self.controlled] {
             for lane in lanes::<L>() {

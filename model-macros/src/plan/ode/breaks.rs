@@ -66,11 +66,11 @@ impl Breaks<'_> {
                 matches!(node.op(), Op::Arithmetic(Abs | Floor | Select | Less | LessEqual));
             self.states.contains(&node) || (jumps && node.uses_variables())
         };
-        if !gap.uses_variables() || gap.contains(bends) {
+        if !gap.contains(|node| node == self.time) || gap.contains(bends) {
             return None;
         }
         let slope = Differentiator::new(Products::Fast).derivative(gap, self.time);
-        (!slope.uses_variables()).then(|| -gap.substitute(self.time, 0.0.into()) / slope)
+        Some(-gap.substitute(self.time, 0.0.into()) / slope).filter(|root| !root.uses_variables())
     }
 
     /// `rates` with each comparison of the time made at `midpoint`, the middle of the stretch

@@ -1,15 +1,18 @@
 //! Differential equations: what runs once a solve, and the right-hand side with its sensitivities.
 
 mod breaks;
+mod guide;
 mod readings;
 
+pub use guide::guide;
 pub use readings::{checks, readings};
 
 use std::collections::HashSet;
 
 use wilks_plan::Arithmetic::{Divide, Sqrt};
-use wilks_plan::{Function, OdeState, Order, Program, Reading};
+use wilks_plan::{Function, Guide, OdeState, Order, Reading};
 
+use super::Builder;
 use crate::graph::{Differentiator, Node, Op, Products, reachable, rewrite};
 use crate::lower;
 use breaks::{Breaks, rebuild, sharpened};
@@ -43,11 +46,12 @@ pub struct Equations {
     pub rates: [Vec<Node>; 3],
 }
 
-/// Plans an `ode` block. `program` compiles a list of scalars.
+/// Plans an `ode` block.
 pub fn plan(
     ode: &lower::Ode,
     readings: &[Reading],
-    mut program: impl FnMut(&[Node]) -> Program,
+    guide: Guide,
+    builder: &mut Builder,
 ) -> (wilks_plan::Ode, Equations) {
     let solved = needed_states(ode, readings);
     let each = |part: fn(&lower::State) -> Node| -> Vec<Node> {
@@ -60,7 +64,8 @@ pub fn plan(
     let rates = without_division(&sharpened(&each(|state| state.rate)));
     let rates = breaks.rounded(&rates, rounding);
     let rates = breaks.switched(&rates, midpoint);
-    let is_forced = rates.iter().any(|rate| rate.contains(|node| node == ode.time));
+    let uses = |variable| rates.iter().any(|rate| rate.contains(|node| node == variable));
+    let (is_forced, has_corners) = (uses(ode.time), uses(rounding));
     let mut stops = breaks.stops;
     stops.sort_unstable();
     stops.dedup();
@@ -83,9 +88,9 @@ pub fn plan(
     let mut slopes = Differentiator::new(Products::Careful);
     let inputs = [Order::Value, Order::Gradient, Order::Hessian].map(|order| {
         let partials = inputs.iter().flat_map(|&input| slopes.partials(input, &by, order));
-        program(&partials.collect::<Vec<_>>())
+        builder.program(&partials.collect::<Vec<_>>())
     });
-    let times = program(&[&[ode.start], &stops[..]].concat());
+    let times = builder.program(&[&[ode.start], &stops[..]].concat());
     let states = solved
         .iter()
         .map(|&declared| OdeState { name: ode.states[declared].name.clone(), declared })
@@ -97,7 +102,17 @@ pub fn plan(
     let coefficients = jets.split_off(variables.len());
     let readings = readings.to_vec();
     (
-        wilks_plan::Ode { parameters, integers, states, readings, inputs, times, is_forced },
+        wilks_plan::Ode {
+            parameters,
+            integers,
+            states,
+            readings,
+            inputs,
+            times,
+            is_forced,
+            has_corners,
+            guide,
+        },
         Equations { time: ode.time, midpoint, rounding, states: jets, coefficients, rates },
     )
 }
