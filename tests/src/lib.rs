@@ -1,1 +1,4 @@
 //! What the tests of the public API share.
+
+pub mod checks;
+pub mod line;
