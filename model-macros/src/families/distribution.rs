@@ -44,6 +44,11 @@ impl Distribution {
         &self.arguments
     }
 
+    /// Whether the two were written alike.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.name == other.name && self.arguments == other.arguments
+    }
+
     pub fn ln_pdf(&self, x: Node) -> Node {
         self.ln_density(x) + self.penalty()
     }

@@ -24,6 +24,9 @@ pub trait Sample {
     /// A number between 0 and 1 that is ½ for the first start, and varies over the others.
     fn draw(&mut self) -> Node;
 
+    /// Has further starts pass a linear trend through a few rows, which may then miss every outlier.
+    fn thin(&mut self);
+
     /// Aims weights at these shares. With no `None` among them, they are relative to the first
     /// that is data.
     fn aim_weights(&mut self, weights: &[Option<Node>], shares: &[Node]) {
@@ -41,6 +44,9 @@ pub trait Sample {
 
     /// A number between 1 / `most` and `most` that is 1 for the first start.
     fn draw_factor(&mut self, most: f64) -> Node {
+        if most == 1.0 {
+            return 1.0.into();
+        }
         ((self.draw() - 0.5) * (2.0 * most.ln())).exp()
     }
 }
@@ -99,6 +105,9 @@ pub(super) fn match_quartiles(
     quartile: f64,
 ) {
     let (x, level) = (sample.value(), sample.draw());
+    if location.rows().is_some() {
+        sample.thin();
+    }
     let trend = sample.trend(location, x);
     let residual = sample.describe(x - trend, &[0.25.into(), 0.75.into(), level]);
     sample.aim(location, trend + residual.quantiles[2]);

@@ -213,7 +213,11 @@ impl<'t> Lowerer<'t> {
             Function::OfDistribution(argument, formula) => {
                 self.count_arguments(call, &["distribution", argument])?;
                 let (law, x) = (self.law(&call.arguments[0]), self.number(&call.arguments[1]));
-                formula(&law?.distribution, x?)
+                let (distribution, x) = (law?.distribution, x?);
+                if call.function.text.ends_with("pdf") {
+                    self.model.densities.push((distribution.clone(), x));
+                }
+                formula(&distribution, x)
             }
             Function::Truncated => return self.truncated(call).map(Value::Distribution),
         };

@@ -13,6 +13,8 @@ pub struct Lowered {
     pub statements: Vec<Statement>,
     /// Conditions on data, each already excused on the rows whose branch is not taken.
     pub checks: Vec<Check>,
+    /// Each distribution whose density an expression takes, with the value that it is taken at.
+    pub densities: Vec<(Distribution, Node)>,
     pub reports: Vec<Report>,
     pub ode: Option<Ode>,
 }

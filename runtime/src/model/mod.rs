@@ -11,6 +11,7 @@ mod collapse;
 mod compiled;
 mod coordinates;
 mod derivation;
+mod design;
 mod evaluator;
 mod frame;
 mod handle;

@@ -131,6 +131,31 @@ impl Evaluator<'_> {
         select: Option<&[u32]>,
         argument: Option<&[f64]>,
     ) -> Vec<Vec<f64>> {
+        self.columns_given(program, rows, point, select, argument, &[])
+    }
+
+    /// The one output of a program that has no rows, and that loads `scalars` as its arguments.
+    pub fn scalar_given(&mut self, program: &Program, point: &[f64], scalars: &[f64]) -> f64 {
+        let Self { model, smoothing, work } = self;
+        let at = At { binding: &model.binding, point, smoothing, order: Order::Value };
+        let mut wanted = Wanted::default();
+        wanted.add(at.binding, program, &[]);
+        if !work.prepare(at, &wanted) {
+            return f64::NAN;
+        }
+        work.sweep(at, program, &[], &Frame::NONE, scalars).machine.slots.output(program, 0)
+    }
+
+    /// As [`Self::columns`], for a program that loads `scalars` as its arguments.
+    pub fn columns_given(
+        &mut self,
+        program: &Program,
+        rows: Option<usize>,
+        point: &[f64],
+        select: Option<&[u32]>,
+        argument: Option<&[f64]>,
+        scalars: &[f64],
+    ) -> Vec<Vec<f64>> {
         let Self { model, smoothing, work } = self;
         let binding = &*model.binding;
         let frame = match select {
@@ -153,6 +178,6 @@ impl Evaluator<'_> {
             padded.len().next_multiple_of(MAX_WIDTH),
             padded.last().copied().unwrap_or_default(),
         );
-        Sweep { argument: &padded, ..work.sweep(at, program, &[], &frame, &[]) }.collect()
+        Sweep { argument: &padded, ..work.sweep(at, program, &[], &frame, scalars) }.collect()
     }
 }

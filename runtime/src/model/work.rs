@@ -84,13 +84,11 @@ impl At<'_> {
         match load {
             Load::Number(number) => number,
             Load::Constant(constant) => self.binding.constants[constant],
-            Load::Statistic(statistic) => statistics[statistic],
+            // A caller's scalars take the place of a pass's statistics.
+            Load::Statistic(at) | Load::Argument(at) => statistics[at],
             Load::Parameter(parameter) => self.point[self.binding.offsets[parameter]],
             Load::Total(total) => totals[total].value,
             Load::Smoothing(kink) => self.smoothing[kink],
-            Load::Argument(_) => {
-                unreachable!("a model's programs take only rows from their caller")
-            }
         }
     }
 }

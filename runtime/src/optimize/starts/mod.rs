@@ -1,24 +1,85 @@
-//! Points to start a fit from, found from the data.
+//! Points to start a fit from, found from the data by the compiler's recipe.
 
-use crate::model::{Evaluator, Model, State};
+mod bounds;
+mod describe;
+mod recipe;
+mod regress;
+
+use wilks_plan::Order;
+
+use self::bounds::Bounds;
+use self::recipe::{Manner, draw, follow};
+use crate::model::{Derivatives, Evaluator, Model, Quantity, Settings, State};
+
+/// How many candidates are tried for a point where the objective is finite.
+const MOST_RESCUES: usize = 64;
+/// Candidates are ranked on about this many rows.
+const RANKING_ROWS: usize = 1024;
 
 /// A fixed list of points, each inside the bounds and with held coordinates at their values.
 /// The user's own starts are not among them.
 pub(crate) struct Starts {
+    bounds: Bounds,
+    slots: Vec<f64>,
     first: Vec<f64>,
 }
 
 impl Starts {
-    pub fn new(model: &Model, _evaluator: &mut Evaluator) -> Self {
-        let first = model.coordinates().iter().map(|coordinate| match coordinate.state {
-            State::Fixed(value) => value,
-            State::Baseline => 0.0,
-            _ if coordinate.lower.is_finite() && coordinate.upper.is_finite() => {
-                coordinate.lower.midpoint(coordinate.upper)
+    pub fn new(model: &Model, evaluator: &mut Evaluator) -> Self {
+        Self::within(Bounds::new(model), model, evaluator)
+    }
+
+    /// The user's starts, with the best guess that they imply for the other coordinates.
+    pub fn completed(model: &Model, evaluator: &mut Evaluator) -> Vec<f64> {
+        let mut bounds = Bounds::new(model);
+        for (at, own) in model.coordinates().iter().enumerate() {
+            if let (Some(start), State::Free | State::Integer) = (own.start, own.state) {
+                bounds.hold(at, start.clamp(own.lower, own.upper));
             }
-            _ => 0.0_f64.max(coordinate.lower + 1.0).min(coordinate.upper - 1.0),
-        });
-        Self { first: first.collect() }
+        }
+        Self::within(bounds, model, evaluator).first
+    }
+
+    fn within(bounds: Bounds, model: &Model, evaluator: &mut Evaluator) -> Self {
+        let mut slots = Vec::new();
+        let first = follow(model, evaluator, &bounds, &mut slots, Manner::default());
+        let mut starts = Self { bounds, slots, first };
+        if !model.plan().starts.is_safe && !objective(evaluator, &starts.first).is_finite() {
+            starts.rescue(model, evaluator);
+        }
+        starts
+    }
+
+    /// Looks for a first point at which the objective is finite.
+    fn rescue(&mut self, model: &Model, evaluator: &mut Evaluator) {
+        let mut slots = self.slots.clone();
+        for attempt in 0..MOST_RESCUES {
+            let manner = Manner {
+                candidate: attempt / 2,
+                is_thorough: attempt < 2,
+                is_flat: attempt % 2 == 1,
+            };
+            let mut point = follow(model, evaluator, &self.bounds, &mut slots, manner);
+            if attempt >= MOST_RESCUES / 2 || model.plan().starts.draws.is_empty() {
+                self.shake(&mut point, manner.candidate, attempt as f64 / 4.0);
+            }
+            if objective(evaluator, &point).is_finite() {
+                self.first = point;
+                return;
+            }
+        }
+        self.first = [self.bounds.plain_point(), self.first.clone()]
+            .into_iter()
+            .find(|point| objective(evaluator, point).is_finite())
+            .unwrap_or_else(|| self.first());
+    }
+
+    /// Stretches each coordinate by a factor of up to exp(±`reach`).
+    fn shake(&self, point: &mut [f64], candidate: usize, reach: f64) {
+        for (at, value) in point.iter_mut().enumerate() {
+            let factor = (reach * (2.0 * draw(candidate, at) - 1.0)).exp();
+            *value = self.bounds.stretch(at, *value, factor);
+        }
     }
 
     /// The best guess, at which the objective is finite if at all possible.
@@ -26,12 +87,55 @@ impl Starts {
         self.first.clone()
     }
 
-    /// Other points, the most promising first. The objective may be infinite at some.
+    /// Other points, the most promising first: the best of the recipe's candidates that lie apart.
     pub fn further(
         &self,
-        _model: &Model,
-        _evaluator: &mut Evaluator,
+        model: &Model,
+        evaluator: &mut Evaluator,
     ) -> std::vec::IntoIter<Vec<f64>> {
-        Vec::new().into_iter()
+        let (recipe, mut slots) = (&model.plan().starts, self.slots.clone());
+        let mut judge = (model.swept_rows() > 4 * RANKING_ROWS)
+            .then(|| model.subsample(RANKING_ROWS).evaluator(Settings::default()));
+        let mut ranked = Vec::with_capacity(recipe.candidates);
+        for candidate in 1..=recipe.candidates {
+            let mut point;
+            if recipe.draws.is_empty() {
+                point = self.first();
+                self.shake(&mut point, candidate, 1.5);
+            } else {
+                let manner = Manner { candidate, ..Manner::default() };
+                point = follow(model, evaluator, &self.bounds, &mut slots, manner);
+            }
+            let value = match &mut judge {
+                Some(judge) => objective(judge, &point),
+                None => objective(evaluator, &point),
+            };
+            if value.is_finite() && point != self.first {
+                ranked.push((value, candidate, point));
+            }
+        }
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+        // Neighbours would most likely reach the same optimum, so only the best of them is kept.
+        let are_apart = |a: usize, b: usize| {
+            (0..recipe.draws.len().max(1))
+                .any(|number| (draw(a, number) - draw(b, number)).abs() > 0.15)
+        };
+        let mut kept: Vec<(usize, Vec<f64>)> = Vec::new();
+        for (_, candidate, point) in ranked {
+            let is_new = |(other, known): &(usize, Vec<f64>)| {
+                are_apart(candidate, *other) && *known != point
+            };
+            if kept.len() < recipe.kept && kept.iter().all(is_new) {
+                kept.push((candidate, point));
+            }
+        }
+        Vec::from_iter(kept.into_iter().map(|(_, point)| point)).into_iter()
     }
+}
+
+fn objective(evaluator: &mut Evaluator, point: &[f64]) -> f64 {
+    let mut result = Derivatives::default();
+    evaluator.evaluate(Quantity::Posterior, point, Order::Value, &mut result);
+    result.value
 }

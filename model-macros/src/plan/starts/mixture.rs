@@ -1,0 +1,104 @@
+//! Starts for distributions built from others: each arm of a mixture gets its own part of the sample.
+
+use wilks_plan::Measure;
+
+use super::recipe::{Focus, Recipe};
+use crate::families::{Distribution, Sample, Structure};
+use crate::graph::Node;
+
+impl Recipe<'_> {
+    /// Starts the parameters of `distribution` from the rows in focus.
+    pub fn start(&mut self, distribution: &Distribution) {
+        if distribution.arguments().iter().all(|&argument| self.is_known(argument)) {
+            return;
+        }
+        match distribution.family().structure() {
+            Structure::Simple => {
+                self.focused(self.focus, |recipe| distribution.family().start(recipe))
+            }
+            Structure::Point(value) => self.aim(value, self.focus.value),
+            Structure::Truncated(inner) => self.start(&inner),
+            Structure::Mixture(arms) => self.start_mixture(arms, distribution.measure()),
+        }
+    }
+
+    fn start_mixture(&mut self, arms: Vec<(Option<Node>, Distribution)>, measure: Measure) {
+        let (weights, arms): (Vec<_>, Vec<_>) = arms.into_iter().unzip();
+        let (mut focus, mut others) = (self.focus, Vec::new());
+        let mut shares = Vec::new();
+        for arm in &arms {
+            shares.push(match arm.family().structure() {
+                Structure::Point(value) if value.is_data() => {
+                    let (is_at, own) = self.rows_of_point(value, measure);
+                    focus.weight = focus.weight * (1.0 - is_at * own);
+                    Some(own * self.summary(is_at).proportion())
+                }
+                _ => {
+                    others.push(arm.clone());
+                    None
+                }
+            });
+        }
+        let rest = (1.0 - shares.iter().flatten().copied().sum::<Node>()).at_least(0.01);
+        let mut parts = self.focused(focus, |recipe| recipe.start_arms(&others)).into_iter();
+        let shares =
+            shares.into_iter().filter_map(|share| share.or_else(|| Some(rest * parts.next()?)));
+        self.aim_weights(&weights, &shares.collect::<Vec<_>>());
+    }
+
+    /// 1 on the rows that may have come from a point mass, and the share of those that did.
+    fn rows_of_point(&mut self, value: Node, measure: Measure) -> (Node, Node) {
+        if value.is(f64::INFINITY) {
+            (self.focus.is_open, self.draw())
+        } else if measure == Measure::Discrete {
+            (self.focus.value.equal(value), self.draw())
+        } else {
+            (self.focus.value.equal(value), 1.0.into())
+        }
+    }
+
+    /// Cuts the sample into a slice for each arm, and starts each from its own. Gives their shares.
+    pub fn start_arms(&mut self, arms: &[Distribution]) -> Vec<Node> {
+        if arms.len() < 2 {
+            arms.iter().for_each(|arm| self.start(arm));
+            return vec![1.0.into(); arms.len()];
+        }
+        self.doubts.cuts += arms.len() - 1;
+        let mut sizes = vec![Node::from(1.0)];
+        sizes.extend(arms[1..].iter().map(|_| self.draw_factor(12.0)));
+        let total: Node = sizes.iter().copied().sum();
+        let shares: Vec<Node> = sizes.iter().map(|&size| size / total).collect();
+        let levels: Vec<Node> =
+            (1..arms.len()).map(|end| shares[..end].iter().copied().sum()).collect();
+
+        let key = self.order_of_rows(arms);
+        let ends = [f64::NEG_INFINITY, f64::INFINITY].map(Node::from);
+        let cuts = [&ends[..1], &self.describe(key, &levels).quantiles, &ends[1..]].concat();
+        // Lines that cross are not parted by any cut, so some starts pass each through a few rows.
+        let has_trends = arms.iter().any(|arm| arm.family().centre().rows().is_some());
+        let is_crossed = if has_trends { self.draw().greater(0.6) } else { 0.0.into() };
+        for (arm, ends) in arms.iter().zip(cuts.windows(2)) {
+            let is_own = is_crossed.or(ends[0].less_equal(key).and(key.less_equal(ends[1])));
+            let seed = if has_trends { is_crossed * self.draw() } else { 0.0.into() };
+            // A trace of the other rows keeps an arm off the spike where its width is 0.
+            let weight = self.focus.weight * is_own.select(1.0, 1e-4);
+            self.focused(Focus { weight, seed, ..self.focus }, |recipe| recipe.start(arm));
+        }
+        shares
+    }
+
+    /// What to sort rows by: their value, or their distance from the middle for arms that differ
+    /// in width. Arms that are unlike are also tried in reverse.
+    fn order_of_rows(&mut self, arms: &[Distribution]) -> Node {
+        let (x, choice) = (self.focus.value, self.draw());
+        let kind = |arm: &Distribution| {
+            (arm.name(), arm.arguments().iter().map(|node| node.parameters().len()).sum::<usize>())
+        };
+        let distance = (x - self.summary(x).mean).magnitude();
+        let is_concentric =
+            arms.iter().all(|arm| arm.family().centre() == arms[0].family().centre());
+        let key = if is_concentric { distance } else { choice.greater(0.75).select(distance, x) };
+        let are_alike = arms.iter().all(|arm| kind(arm) == kind(&arms[0]));
+        if are_alike { key } else { self.draw().less(0.5).select(-key, key) }
+    }
+}
