@@ -145,7 +145,13 @@ impl<'t> Lowerer<'t> {
         };
         self.check_range(range, &law)?;
         let text = self.spelt_out(format!("{}.truncated({typed})", law.text), call)?;
-        Ok(Law { distribution: law.distribution.truncated(range.window), text, ..law })
+        let distribution = law.distribution.truncated(range.window);
+        let end = match &typed.form {
+            Form::Range { hi: Some(hi), .. } => hi,
+            _ => typed,
+        };
+        self.check_arguments(&distribution, &Vec::from_iter(range.window.hi.map(|hi| (hi, end))))?;
+        Ok(Law { distribution, text, ..law })
     }
 
     /// Refuses a range of `law`'s values that cannot mean what it says.
