@@ -109,7 +109,10 @@ mod data {
         let fit = apart.unwrap().fit().unwrap();
         assert_close(fit["mu"], 4.0, 1e-9);
         assert_eq!(fit.n(), 6.0);
-        assert_refused(model! { data x, y; param b; y ~ Normal(b * x, 1); }, &["`x`", "`y`", "3", "2"]);
+        assert_refused(
+            model! { data x, y; param b; y ~ Normal(b * x, 1); },
+            &["`x`", "`y`", "3", "2"],
+        );
     }
 
     #[test]
@@ -117,8 +120,14 @@ mod data {
         let (y, gap, flag, w) = ([1.0, 0.0], [Some(1.0), None], [1, 2], [1, -1]);
         assert_refused(model! { data gap; param mu; gap ~ Normal(mu, 1); }, &["`gap`", "row 2"]);
         assert_refused(model! { data y; param mu; ln(y) ~ Normal(mu, 1); }, &["`ln(y)`", "row 2"]);
-        assert_refused(model! { data y; param mu; y ~ Normal(mu, y); }, &["`y`", "row 2", "Normal"]);
-        assert_refused(model! { data w; param mu; ln(w).. ~ Normal(mu, 1); }, &["`ln(w)`", "row 2"]);
+        assert_refused(
+            model! { data y; param mu; y ~ Normal(mu, y); },
+            &["`y`", "row 2", "Normal"],
+        );
+        assert_refused(
+            model! { data w; param mu; ln(w).. ~ Normal(mu, 1); },
+            &["`ln(w)`", "row 2"],
+        );
         assert_refused(
             model! { data y, flag; param mu; if flag { y ~ Normal(mu, 1); } },
             &["`flag`", "row 2", "0 or 1"],
@@ -164,7 +173,11 @@ mod expressions {
             param a;
             loglik += 1 / 2 + 1. - 8 / 4 / 2 - -2.0.pow(a) + 1_000e-3f64 * 0x10 - 3 - 2 * (1 < 2 && !(2<-1) || false);
         };
-        assert_gives(at(model, &[3.0]), 0.5 + 1.0 - 1.0 + 8.0 + 16.0 - 3.0 - 2.0, &[8.0 * 2f64.ln()]);
+        assert_gives(
+            at(model, &[3.0]),
+            0.5 + 1.0 - 1.0 + 8.0 + 16.0 - 3.0 - 2.0,
+            &[8.0 * 2f64.ln()],
+        );
     }
 
     #[test]
@@ -183,10 +196,34 @@ mod expressions {
         };
         let z = 0.6f64;
         let terms = [
-            z.exp(), z.exp_m1(), z.ln(), z.ln_1p(), z.log10(), z.log2(), z.sqrt(), z.recip(), z,
-            z.sin(), z.cos(), z.tan(), z.atan(), z.sinh(), z.cosh(), z.tanh(), 1.0 / (1.0 + (-z).exp()),
-            1.5f64.ln(), z.exp().ln_1p(), (z.exp() + 1f64.exp() + 2f64.exp()).ln(), z, z, z.powi(5),
-            z.powf(z), 0.0, 1.0, PI.sqrt().ln(), 0.8427007929497149, // erf(1), from mpmath
+            z.exp(),
+            z.exp_m1(),
+            z.ln(),
+            z.ln_1p(),
+            z.log10(),
+            z.log2(),
+            z.sqrt(),
+            z.recip(),
+            z,
+            z.sin(),
+            z.cos(),
+            z.tan(),
+            z.atan(),
+            z.sinh(),
+            z.cosh(),
+            z.tanh(),
+            1.0 / (1.0 + (-z).exp()),
+            1.5f64.ln(),
+            z.exp().ln_1p(),
+            (z.exp() + 1f64.exp() + 2f64.exp()).ln(),
+            z,
+            z,
+            z.powi(5),
+            z.powf(z),
+            0.0,
+            1.0,
+            PI.sqrt().ln(),
+            0.8427007929497149, // erf(1), from mpmath
         ];
         let expected: f64 = terms.iter().zip(1..).map(|(term, k)| f64::from(k) * term).sum();
         assert_gives(at(model, &[2.0]), expected + PI, &[]);
@@ -221,7 +258,9 @@ mod expressions {
         }?
         .fit()?;
         let names = ["spread", "rows", "width", "total", "centre", "fitted", "top", "gap"];
-        for (name, expected) in names.into_iter().zip([7f64.sqrt(), 3.0, 5.0, 2.0, 3.75, 3.0, 6.0, 4.5]) {
+        for (name, expected) in
+            names.into_iter().zip([7f64.sqrt(), 3.0, 5.0, 2.0, 3.75, 3.0, 6.0, 4.5])
+        {
             assert_close(fit[name], expected, 1e-8);
         }
         assert_close(fit.se("gap")?, 0.75f64.sqrt(), 1e-8);

@@ -46,9 +46,13 @@ impl Lowerer<'_> {
         }));
         for (parameter, name) in self.parameter_names.clone().into_iter().enumerate() {
             if !used.contains(&parameter) {
-                self.report(name.place, format!(
-                    "no likelihood or prior depends on the parameter `{name}`; use it in one, or remove it"
-                ));
+                self.report(
+                    name.place,
+                    format!(
+                        "no likelihood or prior depends on the parameter `{name}`; use it in \
+                         one, or remove it"
+                    ),
+                );
             }
         }
     }
@@ -66,9 +70,13 @@ impl Lowerer<'_> {
             if let Some(free) = free {
                 cleared.extend(spread.parameters());
                 let [u, tau] = [vector, free].map(|parameter| self.parameter_names[parameter]);
-                self.report(place, format!(
-                    "only priors use `{tau}`, so `{u}` is a random effect, whose joint mode is degenerate; give `{tau}` a fixed value"
-                ));
+                self.report(
+                    place,
+                    format!(
+                        "only priors use `{tau}`, so `{u}` is a random effect, whose joint mode \
+                         is degenerate; give `{tau}` a fixed value"
+                    ),
+                );
             }
         }
     }
@@ -94,9 +102,13 @@ impl Lowerer<'_> {
             if taken.contains(&rows) {
                 self.misplaced_vector(parameter, &name);
             } else if let Some(other) = stranger.map(|other| self.parameter_names[other]) {
-                self.report(name.place, format!(
-                    "`{name}` and `{other}` have different elements; give each its own statement, or its own `sum`"
-                ));
+                self.report(
+                    name.place,
+                    format!(
+                        "`{name}` and `{other}` have different elements; give each its own \
+                         statement, or its own `sum`"
+                    ),
+                );
             }
         }
     }

@@ -107,12 +107,21 @@ impl<'t> Lowerer<'t> {
             return self.family(call).map(Value::Distribution);
         }
         match own.transpose()? {
-            Some(Binding { value: Value::Number(node), .. }) if node.uses_variables() => self.fail(whole.place, format!(
-                "inside the block `{name}` is its value at time `t`; write `{name}` alone, and name an initial value with `let`"
-            )),
-            Some(own) if !families::names().any(|known| known.eq_ignore_ascii_case(name)) => self.fail(function.place, format!(
-                "`{name}` is {}, not a function; write `{name} * (..)` to multiply", own.value.kind()
-            )),
+            Some(Binding { value: Value::Number(node), .. }) if node.uses_variables() => self.fail(
+                whole.place,
+                format!(
+                    "inside the block `{name}` is its value at time `t`; write `{name}` alone, \
+                     and name an initial value with `let`"
+                ),
+            ),
+            Some(own) if !families::names().any(|known| known.eq_ignore_ascii_case(name)) => self
+                .fail(
+                    function.place,
+                    format!(
+                        "`{name}` is {}, not a function; write `{name} * (..)` to multiply",
+                        own.value.kind()
+                    ),
+                ),
             _ => self.unknown_function(function),
         }
     }
@@ -154,9 +163,13 @@ impl<'t> Lowerer<'t> {
             return Ok(());
         }
         let (plural, names) = (if wanted == 1 { "" } else { "s" }, names.join(", "));
-        self.fail(call.whole.place, format!(
-            "`{function}` takes {wanted} argument{plural}, not {given}; write `{function}({names})`"
-        ))
+        self.fail(
+            call.whole.place,
+            format!(
+                "`{function}` takes {wanted} argument{plural}, not {given}; write \
+                 `{function}({names})`"
+            ),
+        )
     }
 
     /// The call's arguments, which are numbers with these names.
@@ -187,9 +200,14 @@ impl<'t> Lowerer<'t> {
             Function::Step(formula) => {
                 let x = self.numbers(call, &["x"])?[0];
                 if x.uses_continuous() || x.uses_variables() {
-                    return self.fail(call.function.place, format!(
-                        "`{}` jumps, so it has no slope to follow; apply it to data or an `int` parameter", call.function
-                    ));
+                    return self.fail(
+                        call.function.place,
+                        format!(
+                            "`{}` jumps, so it has no slope to follow; apply it to data or an \
+                             `int` parameter",
+                            call.function
+                        ),
+                    );
                 }
                 formula(x)
             }
@@ -236,22 +254,34 @@ impl<'t> Lowerer<'t> {
         self.count_arguments(call, &["x", "beta"])?;
         let [x, beta] = [0, 1].map(|at| &call.arguments[at]);
         match self.each(call.arguments, Self::value)?[..] {
-            [Value::Matrix(matrix), Value::Vector(parameter)] | [Value::Vector(parameter), Value::Matrix(matrix)] => {
+            [Value::Matrix(matrix), Value::Vector(parameter)]
+            | [Value::Vector(parameter), Value::Matrix(matrix)] => {
                 let own = &self.model.data[self.data_under(parameter).ok_or(Reported)?];
                 if own.kind == DataKind::Matrix {
                     return Ok(Node::coefficient(Coefficient::Dot { matrix, parameter }));
                 }
                 let (name, factor) = (self.parameter_names[parameter], &own.name);
-                self.fail(call.whole.place, format!(
-                    "`{name}` has an element for each level of a factor; write `{name}[{factor}]`"
-                ))
+                self.fail(
+                    call.whole.place,
+                    format!(
+                        "`{name}` has an element for each level of a factor; write \
+                         `{name}[{factor}]`"
+                    ),
+                )
             }
-            [Value::Matrix(_), _] => self.fail(beta.place, format!(
-                "`dot` needs a bare vector parameter; declare `param beta[{x}];`, and scale the result of `dot({x}, beta)`"
-            )),
-            _ => self.fail(x.place, format!(
-                "`{x}` is not a matrix; declare it as `data {x}: matrix;`, or multiply with `*`"
-            )),
+            [Value::Matrix(_), _] => self.fail(
+                beta.place,
+                format!(
+                    "`dot` needs a bare vector parameter; declare `param beta[{x}];`, and scale \
+                     the result of `dot({x}, beta)`"
+                ),
+            ),
+            _ => self.fail(
+                x.place,
+                format!(
+                    "`{x}` is not a matrix; declare it as `data {x}: matrix;`, or multiply with `*`"
+                ),
+            ),
         }
     }
 }

@@ -58,9 +58,13 @@ impl<'t> Lowerer<'t> {
             return Ok(());
         }
         let cause = self.parameter_in(value);
-        self.fail(place, format!(
-            "this condition depends on {cause}, which is continuous; use `min`, `max` or `abs`, or an `int` parameter"
-        ))
+        self.fail(
+            place,
+            format!(
+                "this condition depends on {cause}, which is continuous; use `min`, `max` or \
+                 `abs`, or an `int` parameter"
+            ),
+        )
     }
 
     pub fn not(&mut self, inner: &'t Expression) -> Outcome<Node> {
@@ -100,9 +104,13 @@ impl<'t> Lowerer<'t> {
                 let name = &self.model.data[factor].name;
                 let is_test = matches!(operator, Operator::Equal | Operator::NotEqual);
                 let Some(level) = level.as_level().filter(|_| is_test) else {
-                    return self.fail(place, format!(
-                        "the factor `{name}` can only be tested for a level; write `{name} == \"level\"`, or drop `: factor` to use it as a number"
-                    ));
+                    return self.fail(
+                        place,
+                        format!(
+                            "the factor `{name}` can only be tested for a level; write `{name} \
+                             == \"level\"`, or drop `: factor` to use it as a number"
+                        ),
+                    );
                 };
                 Node::is_level(factor, &level)
             }
@@ -158,7 +166,8 @@ impl<'t> Lowerer<'t> {
         match self.value(typed)? {
             Value::Distribution(_) => self.fail(
                 typed.place,
-                "an `if` expression chooses between numbers; write `if c { y ~ d1; } else { y ~ d2; }`",
+                "an `if` expression chooses between numbers; write `if c { y ~ d1; } else { y ~ \
+                 d2; }`",
             ),
             value => self.as_number(value, typed),
         }

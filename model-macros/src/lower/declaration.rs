@@ -78,14 +78,19 @@ impl<'t> Lowerer<'t> {
     fn shape(&mut self, item: &'t ParameterItem) -> Outcome<Shape> {
         let name = &item.name;
         let needs_levels = format!(
-            "only a vector over a factor has a baseline; write `{name}[site] baseline`, or remove `baseline`"
+            "only a vector over a factor has a baseline; write `{name}[site] baseline`, or \
+             remove `baseline`"
         );
         let Some(over) = &item.over else {
             return match (item.is_integer, item.lower.is_some() && item.upper.is_some()) {
                 _ if item.baseline.is_some() => self.fail(name.place, needs_levels),
-                (true, false) => self.fail(name.place, format!(
-                    "an integer is found by trying every value, so it needs both bounds; write `{name}: int in 1..=10`"
-                )),
+                (true, false) => self.fail(
+                    name.place,
+                    format!(
+                        "an integer is found by trying every value, so it needs both bounds; \
+                         write `{name}: int in 1..=10`"
+                    ),
+                ),
                 (true, true) => Ok(Shape::Integer),
                 (false, _) => Ok(Shape::Scalar),
             };
@@ -94,17 +99,25 @@ impl<'t> Lowerer<'t> {
             let near = nearest(&over.text, self.model.data.iter().map(|data| data.name.as_str()));
             let near = near.map_or(String::new(), |near| format!("write `{near}`, or "));
             self.silence(over);
-            return self.fail(over.place, format!(
-                "`{over}` is not data; {near}add `data {over}: matrix;` or `data {over}: factor;`"
-            ));
+            return self.fail(
+                over.place,
+                format!(
+                    "`{over}` is not data; {near}add `data {over}: matrix;` or `data {over}: \
+                     factor;`"
+                ),
+            );
         };
         self.model.data[data].may_be_open = false;
         match self.model.data[data].kind {
             DataKind::Column | DataKind::Scalar => {
                 self.silence(over);
-                self.fail(over.place, format!(
-                    "a vector has an element for each column of a matrix or level of a factor; declare `{over}: matrix` or `{over}: factor`"
-                ))
+                self.fail(
+                    over.place,
+                    format!(
+                        "a vector has an element for each column of a matrix or level of a \
+                         factor; declare `{over}: matrix` or `{over}: factor`"
+                    ),
+                )
             }
             _ if item.is_integer => self.fail(
                 name.place,
@@ -174,9 +187,13 @@ impl<'t> Lowerer<'t> {
             };
             return self.fail(typed.place, format!("{role} cannot depend on {cause}; {cure}"));
         } else if let Some(column) = notes.columns.values().next() {
-            return self.fail(column.place, format!(
-                "{role} is one number, but `{column}` is a column; reduce it, as in `min({column})`, or declare it as `{column}: scalar`"
-            ));
+            return self.fail(
+                column.place,
+                format!(
+                    "{role} is one number, but `{column}` is a column; reduce it, as in \
+                     `min({column})`, or declare it as `{column}: scalar`"
+                ),
+            );
         }
         self.settle(notes, Setting::Row)?;
         Ok(node)

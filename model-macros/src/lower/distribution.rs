@@ -16,12 +16,20 @@ impl<'t> Lowerer<'t> {
     pub fn law(&mut self, typed: &'t Expression) -> Outcome<Law> {
         match self.value(typed)? {
             Value::Distribution(law) => Ok(law),
-            _ if matches!(&typed.form, Form::Call { function, .. } if function.text == "logistic") => self.fail(typed.place, format!(
-                "`{typed}` is a number, not a distribution; write `Bernoulli({typed})` or `Logistic(mu, scale)`"
-            )),
-            other => self.fail(typed.place, format!(
-                "`{typed}` is {}, not a distribution; write one such as `Normal(mu, sigma)`", other.kind()
-            )),
+            _ if typed.function() == Some("logistic") => self.fail(
+                typed.place,
+                format!(
+                    "`{typed}` is a number, not a distribution; write `Bernoulli({typed})` or \
+                     `Logistic(mu, scale)`"
+                ),
+            ),
+            other => self.fail(
+                typed.place,
+                format!(
+                    "`{typed}` is {}, not a distribution; write one such as `Normal(mu, sigma)`",
+                    other.kind()
+                ),
+            ),
         }
     }
 
@@ -82,8 +90,16 @@ impl<'t> Lowerer<'t> {
 
     fn categorical(&mut self, call: Call<'t>) -> Outcome<Law> {
         let typed: Vec<_> = match call.arguments {
-            [Expression { form: Form::List(weights), .. }] if weights.len() > 1 => weights.iter().collect(),
-            _ => return self.fail(call.whole.place, "`Categorical` takes a list of two or more weights; write `Categorical([p0, p1, _])`"),
+            [Expression { form: Form::List(weights), .. }] if weights.len() > 1 => {
+                weights.iter().collect()
+            }
+            _ => {
+                return self.fail(
+                    call.whole.place,
+                    "`Categorical` takes a list of two or more weights; write `Categorical([p0, \
+                     p1, _])`",
+                );
+            }
         };
         let weights = self.weights(&typed)?;
         let distribution = Distribution::categorical(weights.clone());
@@ -98,7 +114,11 @@ impl<'t> Lowerer<'t> {
         };
         let arms: Option<(Vec<_>, Vec<_>)> = call.arguments.iter().map(arm).collect();
         let Some((typed, laws)) = arms.filter(|(weights, _)| !weights.is_empty()) else {
-            return self.fail(call.whole.place, "each arm of a mixture needs a weight and a distribution; write `Mixture(w => d1, _ => d2)`");
+            return self.fail(
+                call.whole.place,
+                "each arm of a mixture needs a weight and a distribution; write `Mixture(w => \
+                 d1, _ => d2)`",
+            );
         };
         let (weights, laws) = (self.weights(&typed), self.each(laws, Self::law));
         let (weights, laws) = (weights?, laws?);
@@ -109,7 +129,11 @@ impl<'t> Lowerer<'t> {
             .map(|law| law.distribution.measure())
             .collect();
         if measures.contains(&Measure::Continuous) && measures.contains(&Measure::Discrete) {
-            return self.fail(call.whole.place, "this mixture would add densities to probabilities; make every arm but a `Point` continuous, or every arm discrete");
+            return self.fail(
+                call.whole.place,
+                "this mixture would add densities to probabilities; make every arm but a `Point` \
+                 continuous, or every arm discrete",
+            );
         }
         let texts: Vec<_> = typed
             .iter()
@@ -137,7 +161,8 @@ impl<'t> Lowerer<'t> {
     }
 
     pub fn truncated(&mut self, call: Call<'t>) -> Outcome<Law> {
-        let misuse = "`truncated` takes one range; write `d.truncated(lo..hi)`, and leave out an end that is open";
+        let misuse = "`truncated` takes one range; write `d.truncated(lo..hi)`, and leave out an \
+                      end that is open";
         let [law, typed] = call.arguments else { return self.fail(call.function.place, misuse) };
         let (law, range) = (self.law(law), self.value(typed));
         let (law, Value::Range(range)) = (law?, range?) else {
@@ -160,7 +185,11 @@ impl<'t> Lowerer<'t> {
         if window.lo.is_none() && window.hi.is_none() {
             self.fail(place, "both ends of this range are open; give it at least one")
         } else if window.inclusive && law.distribution.measure() == Measure::Continuous {
-            self.fail(place, "`..=` counts whole values, but the distribution is continuous; write `lo..hi`, or `lo..hi + 1` to cover the whole last day")
+            self.fail(
+                place,
+                "`..=` counts whole values, but the distribution is continuous; write `lo..hi`, \
+                 or `lo..hi + 1` to cover the whole last day",
+            )
         } else if lo.zip(hi).is_some_and(|(lo, hi)| lo > hi) {
             self.fail(place, "this range is empty; put its lower end first")
         } else {

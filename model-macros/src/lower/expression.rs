@@ -100,13 +100,14 @@ impl<'t> Lowerer<'t> {
             }
             Value::Matrix(_) => format!("write `dot({typed}, beta)`, with `param beta[{typed}];`"),
             Value::Factor(_) => format!(
-                "write `u[{typed}]`, with `param u[{typed}];`, or test it with `{typed} == \"level\"`"
+                "write `u[{typed}]`, with `param u[{typed}];`, or test it with `{typed} == \
+                 \"level\"`"
             ),
             Value::Text(_) => "compare it with a factor, as in `site == \"north\"`".to_owned(),
             Value::Range(_) | Value::Delay(_) => "put it on the left of `~`".to_owned(),
-            Value::Distribution(_) => {
-                "put it on the right of `~`, or take its `mean`, `cdf` or `ln_pdf`".to_owned()
-            }
+            Value::Distribution(_) => "put it on the right of `~`, or take its `mean`, `cdf` or \
+                                       `ln_pdf`"
+                .to_owned(),
             Value::Closure(_) => format!("call it, as in `{typed}(x)`"),
             Value::State(_) => format!("give it a time, as in `{typed}(day)`"),
         };
@@ -206,22 +207,41 @@ impl<'t> Lowerer<'t> {
     ) -> Outcome<Node> {
         let (indexed, by) = (self.value(vector), self.value(index));
         let Value::Vector(parameter) = indexed? else {
-            return self.fail(place, format!(
-                "only a vector parameter takes an index; write `{vector}` alone, which covers every row, or declare `param {vector}[site];`"
-            ));
+            return self.fail(
+                place,
+                format!(
+                    "only a vector parameter takes an index; write `{vector}` alone, which \
+                     covers every row, or declare `param {vector}[site];`"
+                ),
+            );
         };
         let own = self.data_under(parameter).ok_or(Reported)?;
         let over = self.model.data[own].name.clone();
         match by? {
-            _ if self.model.data[own].kind == wilks_plan::DataKind::Matrix => self.fail(place, format!(
-                "`{vector}` has an element for each column of a matrix; write `dot({over}, {vector})`"
-            )),
-            Value::Factor(factor) => Ok(Node::coefficient(Coefficient::Gather { factor, parameter })),
+            _ if self.model.data[own].kind == wilks_plan::DataKind::Matrix => self.fail(
+                place,
+                format!(
+                    "`{vector}` has an element for each column of a matrix; write `dot({over}, \
+                     {vector})`"
+                ),
+            ),
+            Value::Factor(factor) => {
+                Ok(Node::coefficient(Coefficient::Gather { factor, parameter }))
+            }
             by => match by.as_level() {
-                Some(level) => Ok(self.element(parameter, own, &level, Name { text: format!("{vector}[{index}]"), place })),
-                None => self.fail(index.place, format!(
-                    "`{index}` is not a factor; declare it as `data {index}: factor;`, or write `{vector}[{over}]`"
+                Some(level) => Ok(self.element(
+                    parameter,
+                    own,
+                    &level,
+                    Name { text: format!("{vector}[{index}]"), place },
                 )),
+                None => self.fail(
+                    index.place,
+                    format!(
+                        "`{index}` is not a factor; declare it as `data {index}: factor;`, or \
+                         write `{vector}[{over}]`"
+                    ),
+                ),
             },
         }
     }

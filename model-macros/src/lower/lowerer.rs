@@ -90,9 +90,13 @@ impl Lowerer<'_> {
         if std::mem::replace(&mut self.is_too_large, true) {
             return Err(Reported);
         }
-        self.fail(place, format!(
-            "with its functions written out, the model passes the limit of {limit} here; put repeated terms in a matrix or factor, and name repeated calls with `let`"
-        ))
+        self.fail(
+            place,
+            format!(
+                "with its functions written out, the model passes the limit of {limit} here; put \
+                 repeated terms in a matrix or factor, and name repeated calls with `let`"
+            ),
+        )
     }
 
     /// What `lower` gives, with the notes that it made kept apart.
@@ -140,11 +144,24 @@ impl Lowerer<'_> {
         }
         self.model.checks.extend(notes.checks.into_values());
         match notes.reductions.last_key_value() {
-            Some((&needed, function)) if needed > setting => self.fail(function.place, match needed {
-                _ if function.text.ends_with(']') => format!("`{function}` picks one element, which only `report`, `loglik +=` and `logprior +=` allow; index by the factor instead"),
-                Setting::Report => format!("this `{function}` depends on parameters, which only a `report` allows; take it of data alone"),
-                _ => format!("this `{function}` over rows depends on parameters, which only `report`, `loglik +=` and `logprior +=` allow; take it of data alone, or write the term with `loglik +=`"),
-            }),
+            Some((&needed, function)) if needed > setting => self.fail(
+                function.place,
+                match needed {
+                    _ if function.text.ends_with(']') => format!(
+                        "`{function}` picks one element, which only `report`, `loglik +=` and \
+                         `logprior +=` allow; index by the factor instead"
+                    ),
+                    Setting::Report => format!(
+                        "this `{function}` depends on parameters, which only a `report` allows; \
+                         take it of data alone"
+                    ),
+                    _ => format!(
+                        "this `{function}` over rows depends on parameters, which only `report`, \
+                         `loglik +=` and `logprior +=` allow; take it of data alone, or write the \
+                         term with `loglik +=`"
+                    ),
+                },
+            ),
             _ => Ok(()),
         }
     }

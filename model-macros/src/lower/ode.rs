@@ -98,7 +98,11 @@ impl<'t> Lowerer<'t> {
                     }
                 }
                 _ => {
-                    self.report(*place, "this cannot stand here; an `ode` block holds initial values, `let`, equations, and `if` around equations");
+                    self.report(
+                        *place,
+                        "this cannot stand here; an `ode` block holds initial values, `let`, \
+                         equations, and `if` around equations",
+                    );
                 }
             }
         }
@@ -140,8 +144,16 @@ impl<'t> Lowerer<'t> {
             for state in states {
                 let name = self.state_names[state];
                 let rate = match (taken.get(&state), rates.get(&state)) {
-                    (Some(&yes), Some(&no)) => condition.and_then(|condition| Ok(condition.select(yes?, no?))),
-                    _ => self.fail(test.place, format!("`{name}` has an equation on one side of this condition only; give `d{name}/dt` in every branch")),
+                    (Some(&yes), Some(&no)) => {
+                        condition.and_then(|condition| Ok(condition.select(yes?, no?)))
+                    }
+                    _ => self.fail(
+                        test.place,
+                        format!(
+                            "`{name}` has an equation on one side of this condition only; give \
+                             `d{name}/dt` in every branch"
+                        ),
+                    ),
                 };
                 rates.insert(state, rate);
             }
@@ -163,7 +175,11 @@ impl<'t> Lowerer<'t> {
                 format!("every state starts at the same time; write `{text}`, as the first does"),
             );
         } else if value.uses_variables() {
-            return self.fail(typed.place, "an initial value cannot use `t` or a state; write it from parameters and data, with `let` for a part that two share");
+            return self.fail(
+                typed.place,
+                "an initial value cannot use `t` or a state; write it from parameters and data, \
+                 with `let` for a part that two share",
+            );
         }
         Ok(value)
     }
@@ -178,13 +194,21 @@ impl<'t> Lowerer<'t> {
         if let Some(vector) = value.parameters().into_iter().find(|&p| self.data_under(p).is_some())
         {
             let name = self.parameter_names[vector];
-            return self.fail(notes.vectors.get(&vector).map_or(place, |own| own.place), format!(
-                "the equations cannot use the vector parameter `{name}`; declare a scalar for each rate"
-            ));
+            return self.fail(
+                notes.vectors.get(&vector).map_or(place, |own| own.place),
+                format!(
+                    "the equations cannot use the vector parameter `{name}`; declare a scalar \
+                     for each rate"
+                ),
+            );
         } else if let Some(column) = notes.columns.values().next() {
-            return self.fail(column.place, format!(
-                "inside the block the column `{column}` has no row to take; declare it as `{column}: scalar`, or reduce it, as in `mean({column})`"
-            ));
+            return self.fail(
+                column.place,
+                format!(
+                    "inside the block the column `{column}` has no row to take; declare it as \
+                     `{column}: scalar`, or reduce it, as in `mean({column})`"
+                ),
+            );
         } else if reads_state(value) {
             return self.fail(
                 place,
@@ -202,7 +226,11 @@ impl<'t> Lowerer<'t> {
         if !gap.uses_variables() {
             return Ok(());
         } else if gap.contains(|node| node != time && matches!(node.op(), Op::Variable(..))) {
-            return self.fail(place, "this condition depends on a state; switch on `t`, or use `min`, `max` or `logistic`");
+            return self.fail(
+                place,
+                "this condition depends on a state; switch on `t`, or use `min`, `max` or \
+                 `logistic`",
+            );
         }
         let slope = Differentiator::new(Products::Fast).derivative(gap, time);
         let jumps = gap.contains(|node| node.uses_variables() && self.booleans.contains(&node));
@@ -210,7 +238,13 @@ impl<'t> Lowerer<'t> {
             (true, _) => b,
             (_, true) => a,
             _ if !slope.uses_variables() && !jumps => -gap.substitute(time, 0.0.into()) / slope,
-            _ => return self.fail(place, "the time of this switch is not plain; compare `t` with a time, as in `t < lockdown`"),
+            _ => {
+                return self.fail(
+                    place,
+                    "the time of this switch is not plain; compare `t` with a time, as in `t < \
+                     lockdown`",
+                );
+            }
         };
         if let Some(clock) = self.clock.as_mut().filter(|clock| !clock.switches.contains(&switch)) {
             clock.switches.push(switch);
@@ -223,9 +257,13 @@ impl<'t> Lowerer<'t> {
         let time = self.numbers(call, &["time"])?[0];
         if !time.is_data() {
             let cause = self.parameter_in(time);
-            return self.fail(call.arguments[0].place, format!(
-                "a state is read at times given by data, but this depends on {cause}; estimate an initial value instead of a shift in time"
-            ));
+            return self.fail(
+                call.arguments[0].place,
+                format!(
+                    "a state is read at times given by data, but this depends on {cause}; \
+                     estimate an initial value instead of a shift in time"
+                ),
+            );
         }
         Ok(Node::state(state, time))
     }

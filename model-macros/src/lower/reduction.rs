@@ -28,9 +28,13 @@ impl<'t> Lowerer<'t> {
         }
         let x = self.as_number(value, typed)?;
         let Some(rows) = Rows::join(x.rows(), notes.rows()) else {
-            return self.fail(typed.place, format!(
-                "`{name}` reduces a column or a vector, but `{typed}` is one number; use it as it is"
-            ));
+            return self.fail(
+                typed.place,
+                format!(
+                    "`{name}` reduces a column or a vector, but `{typed}` is one number; use it \
+                     as it is"
+                ),
+            );
         };
         if x.uses_variables() {
             return self.fail(
@@ -40,9 +44,13 @@ impl<'t> Lowerer<'t> {
                 ),
             );
         } else if name == "count" && self.booleans.contains(&x) {
-            return self.fail(call.function.place, format!(
-                "`count` counts every row, whatever it holds; write `sum({typed})` for those where this is true"
-            ));
+            return self.fail(
+                call.function.place,
+                format!(
+                    "`count` counts every row, whatever it holds; write `sum({typed})` for those \
+                     where this is true"
+                ),
+            );
         }
 
         let needed = match name {

@@ -26,9 +26,13 @@ impl<'t> Lowerer<'t> {
             }
             Value::Delay(events) => (Role::Observed, self.delay(events, &law, distribution)?),
             Value::Factor(_) => {
-                return self.fail(subject.place, format!(
-                    "a factor's levels are not numbers; observe `{subject} == \"level\"` with `Bernoulli`, or a column of 0, 1, 2 with `Categorical`"
-                ));
+                return self.fail(
+                    subject.place,
+                    format!(
+                        "a factor's levels are not numbers; observe `{subject} == \"level\"` \
+                         with `Bernoulli`, or a column of 0, 1, 2 with `Categorical`"
+                    ),
+                );
             }
             left => {
                 let value = self.as_number(left, subject)?;
@@ -67,7 +71,9 @@ impl<'t> Lowerer<'t> {
     fn exact(&mut self, value: Node, typed: &Expression) -> Outcome<Node> {
         if data_of(value).is_none() {
             let holds = value.magnitude().less(f64::INFINITY);
-            let problem = "but an observation must be finite; model the data as they are, or leave the row out".to_owned();
+            let problem = "but an observation must be finite; model the data as they are, or \
+                           leave the row out"
+                .to_owned();
             self.require(Check { holds, subject: typed.to_string(), value, problem }, typed.place)?;
         }
         Ok(value.response())
@@ -76,9 +82,13 @@ impl<'t> Lowerer<'t> {
     fn window(&mut self, Range { window, place }: Range) -> Outcome<Window> {
         if let Some(end) = [window.lo, window.hi].into_iter().flatten().find(|end| !end.is_data()) {
             let cause = self.parameter_in(end);
-            return self.fail(place, format!(
-                "a range on the left of `~` is data, but this depends on {cause}; move that to the right, or limit a prior with `.truncated(lo..hi)`"
-            ));
+            return self.fail(
+                place,
+                format!(
+                    "a range on the left of `~` is data, but this depends on {cause}; move that \
+                     to the right, or limit a prior with `.truncated(lo..hi)`"
+                ),
+            );
         }
         Ok(Window {
             lo: window.lo.map(Node::response),
@@ -94,9 +104,17 @@ impl<'t> Lowerer<'t> {
         typed: &Expression,
     ) -> Outcome<Response> {
         if exposure.window.lo.is_none() || exposure.window.hi.is_none() {
-            return self.fail(exposure.place, "the subtracted event is uniform in its window, which must be finite; give it both ends");
+            return self.fail(
+                exposure.place,
+                "the subtracted event is uniform in its window, which must be finite; give it \
+                 both ends",
+            );
         } else if law.distribution.measure() == Measure::Discrete {
-            return self.fail(typed.place, "a delay between two windows is continuous; use a family such as `Gamma`, `LogNormal` or `Weibull`");
+            return self.fail(
+                typed.place,
+                "a delay between two windows is continuous; use a family such as `Gamma`, \
+                 `LogNormal` or `Weibull`",
+            );
         }
         self.check_range(
             Range { window: Window { inclusive: false, ..onset.window }, ..onset },
@@ -116,15 +134,28 @@ impl<'t> Lowerer<'t> {
         let Some(parameter) = parameters.first().copied().filter(is_bare) else {
             let cause = self.parameter_in(value);
             let has_data = value.contains(|node| matches!(node.op(), Op::Column(_)));
-            return self.fail(typed.place, match has_data {
-                true => format!("`{typed}` mixes data and {cause}, so its density lacks a Jacobian; move the parameter to the right, or write the term with `loglik +=`"),
-                false => format!("`{typed}` transforms {cause}, so its density lacks a Jacobian; put the prior on the bare parameter, or write the term with `logprior +=`"),
-            });
+            return self.fail(
+                typed.place,
+                match has_data {
+                    true => format!(
+                        "`{typed}` mixes data and {cause}, so its density lacks a Jacobian; move \
+                         the parameter to the right, or write the term with `loglik +=`"
+                    ),
+                    false => format!(
+                        "`{typed}` transforms {cause}, so its density lacks a Jacobian; put the \
+                         prior on the bare parameter, or write the term with `logprior +=`"
+                    ),
+                },
+            );
         };
         if value.uses_continuous() && law.distribution.measure() == Measure::Discrete {
-            return self.fail(typed.place, format!(
-                "`{typed}` is a continuous parameter, but its distribution is discrete; declare it as `{typed}: int in lo..=hi`, or as data"
-            ));
+            return self.fail(
+                typed.place,
+                format!(
+                    "`{typed}` is a continuous parameter, but its distribution is discrete; \
+                     declare it as `{typed}: int in lo..=hi`, or as data"
+                ),
+            );
         }
         if self.data_under(parameter).is_some() {
             self.prior_spreads

@@ -44,16 +44,24 @@ impl<'t> Lowerer<'t> {
             Sampling { subject, distribution, weight } => {
                 self.add(weight.as_ref(), |lowerer| lowerer.sampling(subject, distribution))
             }
-            Increment { total, value, weight } => self.add(weight.as_ref(), |lowerer| lowerer.increment(*total, value)),
+            Increment { total, value, weight } => {
+                self.add(weight.as_ref(), |lowerer| lowerer.increment(*total, value))
+            }
             If(arms, otherwise) => {
-self.branch(arms, otherwise);
-Ok(())
-}
+                self.branch(arms, otherwise);
+                Ok(())
+            }
             Ode(body) => self.ode(body, place),
-            Initial { state, .. } => self.fail(place, format!(
-                "this is not a statement; define a function with `let {state} = |x| ..;`, or put an initial value in `ode {{ .. }}`"
-            )),
-            Rate { .. } => self.fail(place, "an equation belongs in a block; put it in `ode { .. }`"),
+            Initial { state, .. } => self.fail(
+                place,
+                format!(
+                    "this is not a statement; define a function with `let {state} = |x| ..;`, or \
+                     put an initial value in `ode {{ .. }}`"
+                ),
+            ),
+            Rate { .. } => {
+                self.fail(place, "an equation belongs in a block; put it in `ode { .. }`")
+            }
         }
     }
 
@@ -92,9 +100,13 @@ Ok(())
         let value = self.number(typed)?;
         if !value.is_data() {
             let cause = self.parameter_in(value);
-            return self.fail(typed.place, format!(
-                "a weight counts observations, so it cannot depend on {cause}; put that in the distribution"
-            ));
+            return self.fail(
+                typed.place,
+                format!(
+                    "a weight counts observations, so it cannot depend on {cause}; put that in \
+                     the distribution"
+                ),
+            );
         }
         let holds = value.greater_equal(0.0).and(value.less(f64::INFINITY));
         let problem = "but a weight must be finite and at least 0; correct it".to_owned();
@@ -157,9 +169,14 @@ Ok(())
             }
             (Role::Prior(parameter), _, Some(name)) if self.data_under(parameter).is_none() => {
                 let subject = self.parameter_names[parameter];
-                self.fail(name.place, format!(
-                    "`{name}` has many values, so the prior on `{subject}` would count once for each; reduce it, as in `mean({name})`, or declare one number with `: scalar`"
-                ))
+                self.fail(
+                    name.place,
+                    format!(
+                        "`{name}` has many values, so the prior on `{subject}` would count once \
+                         for each; reduce it, as in `mean({name})`, or declare one number with `: \
+                         scalar`"
+                    ),
+                )
             }
             _ => Ok(()),
         }

@@ -10,8 +10,7 @@ use crate::syntax::parse;
 
 fn lowered(text: &str) -> Result<Lowered, Vec<String>> {
     graph::reset();
-    let tokens = text.parse().map_err(|_| vec!["not tokens".to_owned()])?;
-    let model = parse(tokens).and_then(|statements| lower(&statements));
+    let model = parse(text.parse().unwrap()).and_then(|statements| lower(&statements));
     model.map_err(|errors| errors.iter().map(ToString::to_string).collect())
 }
 
@@ -106,9 +105,11 @@ const DECLARATIONS: &str = "data x, y, n: scalar, m: matrix, site: factor;
     ode { i(0) = s; di/dt = if t < n { -a * i } else { 0 }; }
     loglik += k + dot(m, beta) + u[site] + a + s;";
 
+const DAMAGE: &str = "[-+*.=<>~,;:|!#' a-e0-9]{0,2}| (if|else|in|from|ode) ";
+
 fn expression() -> impl Strategy<Value = String> {
-    let leaves =
-        "x y n m site a s k beta u f d i t 0 1 2.5 1e300 INFINITY _ \"north\" u[site] dot(m,beta)";
+    let leaves = "x y n m site a s k beta u f d i t 0 1 2.5 1e300 INFINITY _ \"north\" u[site] \
+                  dot(m,beta)";
     let forms =
         "A+B A-B A*B A/B -A !A A<B A==B A&&B A||B A..B A.. ..=A (A..B)-(C..A) A[B] f(A) i(A)
         if(A){B}else{C} ln(A) exp(A) pow(A,B) abs(A) min(A,B) max(A) sum(A) mean(A) sd(A) count(A)
@@ -148,11 +149,12 @@ fn statement() -> impl Strategy<Value = String> {
         .prop_map(|(form, parts)| fill(form, &parts))
 }
 
-/// Any text gives a model or errors, and each error is a line that begins in lower case.
+/// Any text compiles or gives errors, and each error is a line that begins in lower case.
 fn survives(text: &str) -> Result<(), TestCaseError> {
-    for error in
-        lowered(text).err().inspect(|errors| assert!(!errors.is_empty())).unwrap_or_default()
-    {
+    let Ok(tokens) = text.parse() else { return Ok(()) };
+    let Err(errors) = crate::compile(tokens, &quote::quote!(wilks)) else { return Ok(()) };
+    prop_assert!(!errors.is_empty());
+    for error in errors.iter().map(ToString::to_string) {
         prop_assert!(!error.contains('\n') && !error.starts_with(char::is_uppercase), "{error}");
     }
     Ok(())
@@ -175,7 +177,7 @@ proptest! {
     #[test]
     fn damaged_text_never_panics(
         statement in statement(),
-        edits in prop::collection::vec((any::<Index>(), 0..4usize, "[-+*.=<>~,;:|!#' a-e0-9]{0,2}| (if|else|in|from|ode) "), 1..4),
+        edits in prop::collection::vec((any::<Index>(), 0..4usize, DAMAGE), 1..4),
     ) {
         let mut text = format!("{DECLARATIONS} {statement}");
         for (at, length, insertion) in edits {

@@ -27,7 +27,8 @@ impl Tokens {
                 )));
             } else if let Some(DataItem { name, .. }) = items.iter().find(is_unbound_matrix) {
                 return Err(name.place.error(format!(
-                    "a matrix needs its columns named; write `data {name}: matrix = table.matrix(&[\"a\", \"b\"])?;`"
+                    "a matrix needs its columns named; write `data {name}: matrix = \
+                     table.matrix(&[\"a\", \"b\"])?;`"
                 )));
             }
         }
@@ -46,7 +47,8 @@ impl Tokens {
                 "factor" => DataKind::Factor,
                 _ => {
                     return self.fail(
-                        "unknown kind of data; write `scalar`, `matrix` or `factor`, or no kind for a column",
+                        "unknown kind of data; write `scalar`, `matrix` or `factor`, or no kind \
+                         for a column",
                     );
                 }
             };
@@ -81,8 +83,13 @@ impl Tokens {
             } else {
                 let name = &item.name;
                 return Err(place.error(match self.symbol().as_str() {
-                    "=" => format!("a parameter takes no value; write `{name} start 1` to start there, or `let {name} = 1;` to hold it"),
-                    "~" => format!("a prior is a statement of its own; write `param {name}; {name} ~ ..;`"),
+                    "=" => format!(
+                        "a parameter takes no value; write `{name} start 1` to start there, or \
+                         `let {name} = 1;` to hold it"
+                    ),
+                    "~" => format!(
+                        "a prior is a statement of its own; write `param {name}; {name} ~ ..;`"
+                    ),
                     "&&" => format!("two bounds make a range; write `{name} in lo..hi`"),
                     _ => return Ok(item),
                 }));
@@ -162,7 +169,8 @@ fn declared(subject: Expression) -> Result<ParameterItem> {
             (Form::Name(name), Form::Name(over)) => (name, Some(over)),
             _ => {
                 return Err(subject.place.error(
-                    "a vector takes its length from data; write `beta[x]` for a matrix `x`, or `u[site]` for a factor",
+                    "a vector takes its length from data; write `beta[x]` for a matrix `x`, or \
+                     `u[site]` for a factor",
                 ));
             }
         },

@@ -30,13 +30,15 @@ fn foreign_operator(operator: &str) -> Option<&'static str> {
         "^" => "`^` is not a power in Rust, and binds looser than `+`; write `pow(x, 2)`",
         "**" => "`**` is not an operator; write `pow(x, 2)`",
         "%" => {
-            "`%` is not an operator here; write `dot(x, beta)` for a matrix product, or `x - n * floor(x / n)` for a remainder"
+            "`%` is not an operator here; write `dot(x, beta)` for a matrix product, or `x - n * \
+             floor(x / n)` for a remainder"
         }
         "@" => "`@` is not an operator; write `dot(x, beta)`",
         "&" | "and" => "this is not an operator here; write `&&`",
         "|" | "or" => "this is not an operator here; write `||`",
         "?" => {
-            "`?` has no meaning here; write `if c { a } else { b }` to choose, or `data y = expr?;` for Rust"
+            "`?` has no meaning here; write `if c { a } else { b }` to choose, or `data y = \
+             expr?;` for Rust"
         }
         "..." => "`...` is not a range; write `..` or `..=`",
         _ => return None,
@@ -159,7 +161,8 @@ impl Tokens {
                 let function = self.name()?;
                 let Some(inner) = self.group(Delimiter::Parenthesis)? else {
                     return Err(start.to(function.place).error(format!(
-                        "a model cannot read a field; declare `data {function} = {value}.{function};`"
+                        "a model cannot read a field; declare `data {function} = \
+                         {value}.{function};`"
                     )));
                 };
                 let arguments = std::iter::once(value).chain(inner.arguments()?).collect();
@@ -226,7 +229,10 @@ impl Tokens {
             if !matches!(name.text.as_str(), "std" | "core" | "f64" | "consts") {
                 return Err(name.place.to(next.place).error(match next.text.as_str() {
                     "new" => format!("a distribution has no `new`; write `{name}(..)`"),
-                    _ => format!("a model cannot follow a Rust path; declare `data value: scalar = {name}::{next};`"),
+                    _ => format!(
+                        "a model cannot follow a Rust path; declare `data value: scalar = \
+                         {name}::{next};`"
+                    ),
                 }));
             }
             name = next;

@@ -17,13 +17,15 @@ pub fn parse(body: TokenStream) -> std::result::Result<Vec<Statement>, Vec<Error
 fn foreign_statement(word: &str) -> Option<&'static str> {
     Some(match word {
         "for" | "while" => {
-            "a model has no loops; a statement on columns covers every row, as in `y ~ Normal(a + b * x, sigma);`"
+            "a model has no loops; a statement on columns covers every row, as in `y ~ Normal(a \
+             + b * x, sigma);`"
         }
         "params" | "parameter" | "parameters" | "real" | "int" | "vector" => {
             "this is not a statement; declare parameters as in `param mu, sigma > 0;`"
         }
         "model" | "transformed" | "generated" => {
-            "a model has no such block; write its statements directly, with `let` and `report` for derived values"
+            "a model has no such block; write its statements directly, with `let` and `report` \
+             for derived values"
         }
         "fn" | "def" => "a function is a closure here; write `let f = |x| ..;`",
         "const" | "var" => "this is not a statement; write `let name = ..;`",
@@ -114,7 +116,10 @@ impl Tokens {
         } else if self.word() == "T" && self.group_at(1, Delimiter::Bracket).is_some() {
             self.fail("truncation is a method; write `.truncated(lo..hi)`")
         } else {
-            Err(self.previous().error("the statement should end after this; add `;`, or the operator or comma that is missing"))
+            Err(self.previous().error(
+                "the statement should end after this; add `;`, or the operator or comma that is \
+                 missing",
+            ))
         }
     }
 
@@ -165,22 +170,29 @@ impl Tokens {
             )));
         } else if !self.eat("=") {
             return Err(subject.place.error(
-                "this is not a statement; write `y ~ distribution;`, or begin with `data`, `param`, `let` or `report`",
+                "this is not a statement; write `y ~ distribution;`, or begin with `data`, \
+                 `param`, `let` or `report`",
             ));
         }
         let value = self.expression()?;
         if let Some(state) = differentiated(&subject) {
             return Ok(StatementKind::Rate { state, value });
         }
-        let is_distribution = matches!(&value.form, Form::Call { function, .. } if function.text.starts_with(char::is_uppercase));
+        let is_distribution =
+            value.function().is_some_and(|name| name.starts_with(char::is_uppercase));
         match subject.form {
-            _ if is_distribution => Err(place.error(format!("`=` does not observe; write `{subject} ~ {value};`"))),
-            Form::Name(name) => Err(place.error(format!("`=` does not assign; write `let {name} = ..;`"))),
+            _ if is_distribution => {
+                Err(place.error(format!("`=` does not observe; write `{subject} ~ {value};`")))
+            }
+            Form::Name(name) => {
+                Err(place.error(format!("`=` does not assign; write `let {name} = ..;`")))
+            }
             Form::Call { function, mut arguments, is_method: false } if arguments.len() == 1 => {
                 Ok(StatementKind::Initial { state: function, time: arguments.remove(0), value })
             }
             _ => Err(subject.place.error(
-                "this cannot be assigned to; write `let name = ..;`, or in an `ode` block `ds/dt = ..;`",
+                "this cannot be assigned to; write `let name = ..;`, or in an `ode` block `ds/dt \
+                 = ..;`",
             )),
         }
     }

@@ -41,6 +41,16 @@ pub struct Expression {
     pub place: Place,
 }
 
+impl Expression {
+    /// The function that it calls, if it is a call.
+    pub fn function(&self) -> Option<&str> {
+        match &self.form {
+            Form::Call { function, .. } => Some(&function.text),
+            _ => None,
+        }
+    }
+}
+
 pub enum Form {
     /// A value and its spelling.
     Number(f64, String),
@@ -51,7 +61,7 @@ pub enum Form {
     Parentheses(Box<Expression>),
     Negate(Box<Expression>),
     Not(Box<Expression>),
-    /// Operators of one precedence, applied from the left. It is flat so that a long sum is shallow.
+    /// Operators of one precedence, applied from the left. Being flat, a long sum is shallow.
     Chain(Box<Expression>, Vec<(Operator, Expression)>),
     Range {
         lo: Option<Box<Expression>>,
