@@ -39,6 +39,7 @@ pub mod __private {
 
     pub use crate::data::{
         BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
+        Misdeclared,
     };
     pub use crate::math::{Lane, Vectorized, dispatch_within};
     pub use crate::model::{Checked, Compiled, Datum};

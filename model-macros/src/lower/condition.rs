@@ -2,7 +2,7 @@
 
 use wilks_plan::Shape;
 
-use super::lowerer::{Lowerer, Outcome};
+use super::lowerer::{Lowerer, Outcome, Reported};
 use super::value::Value;
 use crate::families::Check;
 use crate::graph::{Node, Op};
@@ -144,13 +144,26 @@ impl<'t> Lowerer<'t> {
         arms: &'t [(Expression, Expression)],
         otherwise: &'t Expression,
     ) -> Outcome<Node> {
-        let arms = self.each(arms, |lowerer, (test, value)| {
-            let (test, value) =
-                (lowerer.apart(|l| l.condition(test)), lowerer.apart(|l| l.branch_value(value)));
-            Ok((test?, value?))
-        });
-        let (mut value, mut notes) = self.apart(|lowerer| lowerer.branch_value(otherwise))?;
-        for ((condition, test_notes), (yes, mut yes_notes)) in arms?.into_iter().rev() {
+        let tests = self.each(arms, |lowerer, (test, _)| lowerer.apart(|l| l.condition(test)));
+        let typed = || arms.iter().map(|(_, value)| value).chain([otherwise]);
+        let values = self.each(typed(), |lowerer, typed| lowerer.apart(|l| l.value(typed)))?;
+        if values.iter().any(|(value, _)| matches!(value, Value::Distribution(_))) {
+            return self.fail(
+                arms[0].1.place.to(otherwise.place),
+                "an `if` expression chooses between numbers; write `if c { y ~ d1; } else { y ~ \
+                 d2; }`",
+            );
+        }
+        let mut values =
+            self.each(values.into_iter().zip(typed()), |lowerer, ((value, notes), typed)| {
+                lowerer.apart(|lowerer| {
+                    lowerer.notes = notes;
+                    lowerer.as_number(value, typed)
+                })
+            })?;
+        let (mut value, mut notes) = values.pop().ok_or(Reported)?;
+        for ((condition, test_notes), (yes, mut yes_notes)) in tests?.into_iter().zip(values).rev()
+        {
             self.spend(notes.size() / 8, otherwise.place)?;
             notes.only_where(condition, false);
             yes_notes.only_where(condition, true);
@@ -160,16 +173,5 @@ impl<'t> Lowerer<'t> {
         }
         self.notes.absorb(&notes);
         Ok(value)
-    }
-
-    fn branch_value(&mut self, typed: &'t Expression) -> Outcome<Node> {
-        match self.value(typed)? {
-            Value::Distribution(_) => self.fail(
-                typed.place,
-                "an `if` expression chooses between numbers; write `if c { y ~ d1; } else { y ~ \
-                 d2; }`",
-            ),
-            value => self.as_number(value, typed),
-        }
     }
 }

@@ -211,7 +211,7 @@ impl<'t> Lowerer<'t> {
                 place,
                 format!(
                     "only a vector parameter takes an index; write `{vector}` alone, which \
-                     covers every row, or declare `param {vector}[site];`"
+                     covers every row"
                 ),
             );
         };

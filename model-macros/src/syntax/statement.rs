@@ -106,8 +106,9 @@ impl Tokens {
         {
             return self.fail(cure);
         } else if !word.is_empty() && self.symbol_at(1) == "<" && self.symbol_at(2) == "-" {
-            self.skip(1);
-            return self.fail(format!("`<-` does not assign; write `let {word} = ..;`"));
+            self.skip(2);
+            let arrow = self.previous().to(self.place());
+            return Err(arrow.error(format!("`<-` does not assign; write `let {word} = ..;`")));
         } else {
             self.relation()?
         };

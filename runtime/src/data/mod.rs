@@ -21,6 +21,7 @@ mod polars;
 pub use column::Column;
 pub use convert::{
     BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
+    Misdeclared,
 };
 pub use factor::Factor;
 pub use matrix::Matrix;

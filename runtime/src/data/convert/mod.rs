@@ -4,12 +4,14 @@
 //! so a reference is reborrowed for its whole lifetime. `data x = expr;` calls an `Into..` function.
 
 mod cell;
+mod misdeclared;
 mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod sequence;
 
 use cell::Number;
+pub use misdeclared::Misdeclared;
 
 use super::{Column, Factor, Matrix};
 use crate::Result;
