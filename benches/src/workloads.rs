@@ -1,5 +1,7 @@
 //! The eight workloads of `peers/README.md`, each as a user would write it, with no starting values.
 
+use std::path::Path;
+
 use wilks::{Model, Result, Table, model};
 
 /// How the peers transform a parameter, which is the scale on which results are compared.
@@ -32,6 +34,16 @@ pub struct Workload {
     pub model: fn(&Table) -> Result<Model<'_>>,
     /// The peers' scale for a parameter.
     pub scale: fn(&str) -> Scale,
+}
+
+impl Workload {
+    /// A file's name without its extension, and the workload that this begins with.
+    pub fn of_file(path: &str) -> Result<(String, &'static Self), String> {
+        let stem = Path::new(path).file_stem().unwrap_or_default().to_string_lossy();
+        let workload = WORKLOADS.iter().find(|workload| stem.starts_with(workload.name));
+        let workload = workload.ok_or_else(|| format!("{path} is not named after a workload"))?;
+        Ok((stem.into_owned(), workload))
+    }
 }
 
 /// Every workload.

@@ -3,11 +3,10 @@
 //! Usage: `workloads [--json] FILE..`, where a file's name begins with its workload's.
 
 use std::error::Error;
-use std::path::Path;
 
 use wilks::Table;
 use wilks_benches::timing::{duration, median_seconds};
-use wilks_benches::workloads::WORKLOADS;
+use wilks_benches::workloads::Workload;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let (flags, paths): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--json");
@@ -15,9 +14,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("give the CSV files that benches/peers/data.py writes".into());
     }
     for path in paths {
-        let stem = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
-        let workload = WORKLOADS.iter().find(|workload| stem.starts_with(workload.name));
-        let workload = workload.ok_or_else(|| format!("{path} is not named after a workload"))?;
+        let (stem, workload) = Workload::of_file(&path)?;
         let table = Table::read_csv(&path)?;
 
         // From data in memory, through binding, starts and the verdict, to standard errors.
