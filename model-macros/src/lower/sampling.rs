@@ -24,7 +24,7 @@ impl<'t> Lowerer<'t> {
                 self.check_range(range, &law)?;
                 (Role::Observed, Response::Censored(self.window(range)?))
             }
-            Value::Delay(events) => (Role::Observed, self.delay(events, &law, distribution)?),
+            Value::Delay(events) => (Role::Observed, self.delay(events, &law)?),
             Value::Factor(_) => {
                 return self.fail(
                     subject.place,
@@ -101,19 +101,12 @@ impl<'t> Lowerer<'t> {
         &mut self,
         [onset, exposure]: [Range; 2],
         law: &Law,
-        typed: &Expression,
     ) -> Outcome<Response> {
         if exposure.window.lo.is_none() || exposure.window.hi.is_none() {
             return self.fail(
                 exposure.place,
                 "the subtracted event is uniform in its window, which must be finite; give it \
                  both ends",
-            );
-        } else if law.distribution.measure() == Measure::Discrete {
-            return self.fail(
-                typed.place,
-                "a delay between two windows is continuous; use a family such as `Gamma`, \
-                 `LogNormal` or `Weibull`",
             );
         }
         self.check_range(

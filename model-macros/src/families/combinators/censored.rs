@@ -14,9 +14,13 @@ pub(super) struct Checks<'a> {
 }
 
 impl Checks<'_> {
+    /// Adds a check, if data can settle it. A row is blamed for the first that it fails.
     pub fn require(&mut self, holds: Node, value: Node, problem: &str) {
-        let (subject, problem) = (self.subject.into(), problem.into());
-        self.list.push(Check { holds, subject, value, problem });
+        if holds.is_data() && !holds.is(1.0) {
+            let earlier = self.list.iter().fold(Node::from(1.0), |all, check| all.and(check.holds));
+            let (subject, problem) = (self.subject.into(), problem.into());
+            self.list.push(Check { holds: earlier.select(holds, 1.0), subject, value, problem });
+        }
     }
 
     /// That `window`, which the messages call `name`, has an end and does not run backwards.
@@ -49,11 +53,6 @@ impl Checks<'_> {
             of.name()
         );
         self.require(is_inside, value, &problem);
-    }
-
-    pub fn finish(mut self) -> Vec<Check> {
-        self.list.retain(|check| check.holds.is_data() && !check.holds.is(1.0));
-        self.list
     }
 }
 
@@ -88,5 +87,5 @@ pub fn censored(of: &Distribution, window: Window, subject: &str) -> (Contributi
         edges: of.edges(range.lo, greatest),
         ..Contribution::plain(value)
     };
-    (contribution, checks.finish())
+    (contribution, checks.list)
 }

@@ -59,10 +59,10 @@ impl Trapezoid {
     fn in_closed_form(self, of: &Distribution) -> Option<(Node, Node)> {
         let (family, [a, _, _, d]) = (of.family(), self.corners);
         let (open_lo, open_hi) = (is_finite(a).negated(), is_finite(d).negated());
-        let upper = open_hi.select(1.0, open_lo.select(0.0, family.prefers_upper_tail(a)));
+        let upper = open_hi.select(1.0, open_lo.select(0.0, a.greater(family.centre())));
         let (mean, sign) = (family.mean()?, upper.select(-1.0, 1.0));
         let ln_tails = self.corners.map(|x| of.ln_tail(x, upper));
-        let level = frozen(upper.select(ln_tails[0], ln_tails[3]));
+        let level = upper.select(ln_tails[0], ln_tails[3]);
         let tails = ln_tails.map(|ln_tail| (ln_tail - level).exp());
 
         let (mut sum, mut size) = (Node::from(0.0), Node::from(0.0));
@@ -83,7 +83,8 @@ impl Trapezoid {
         let has_ramps = self.ramp_width.greater(0.0);
         let scale = has_ramps.select(self.ramp_width.recip(), 0.0);
         let share = has_ramps.select(scale * sum, sign * (tails[2] - tails[1]));
-        let size = has_ramps.select(scale * size, 1.0);
+        // A log tail's rounding grows with its size.
+        let size = has_ramps.select(scale * size, 1.0) * greatest(-level, 1.0.into());
         let is_whole = open_lo.and(open_hi);
         let cancels = share.greater(CANCELLATION * size).or(is_whole).negated().and(a.less(d));
         Some((is_whole.select(0.0, level + share.ln()), cancels))

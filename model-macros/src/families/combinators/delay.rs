@@ -57,7 +57,7 @@ pub fn delay(
     checks.require_value(inner, seen.lo, is_exact);
     checks.require_untruncated(is_instant.select(is_within(known), seen.overlaps(known)), shown);
 
-    let is_density: Node = is_exact.select(inner.is_density(seen.lo), is_instant);
+    let is_density = is_exact.select(inner.is_density(seen.lo), is_instant);
     let contribution = Contribution {
         range: [delays.lo, delays.hi],
         exposure_width: width,
@@ -65,5 +65,5 @@ pub fn delay(
         edges: inner.edges(delays.lo, delays.hi),
         ..Contribution::plain(value)
     };
-    (contribution, checks.finish())
+    (contribution, checks.list)
 }

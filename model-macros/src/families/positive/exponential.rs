@@ -53,8 +53,8 @@ impl Family for Exponential {
         Some(self.rate.recip())
     }
 
-    fn ln_size_biased_tail(&self, x: Node, upper: Node) -> Option<Node> {
-        Some(Node::from(2.0).ln_gamma_tail(self.rate * x, upper))
+    fn ln_excess_over_mean(&self, x: Node) -> Option<Node> {
+        Some(x.ln() - self.rate * x)
     }
 
     fn information(&self) -> Option<Vec<Information>> {

@@ -64,8 +64,8 @@ impl Family for Gamma {
         Some(self.spread())
     }
 
-    fn ln_size_biased_tail(&self, x: Node, upper: Node) -> Option<Node> {
-        Some((self.shape + 1.0).ln_gamma_tail(self.rate * x, upper))
+    fn ln_excess_over_mean(&self, x: Node) -> Option<Node> {
+        Some(self.ln_density(x) + x.ln() - self.rate.ln())
     }
 
     fn information(&self) -> Option<Vec<Information>> {

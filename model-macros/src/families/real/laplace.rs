@@ -40,6 +40,10 @@ impl Family for Laplace {
         self.scale
     }
 
+    fn corner(&self) -> Option<Node> {
+        Some(self.mu)
+    }
+
     fn quantile(&self, p: Node) -> Option<Node> {
         Some(self.mu + self.scale * p.less(0.5).select((2.0 * p).ln(), -(2.0 * (1.0 - p)).ln()))
     }
