@@ -1,9 +1,27 @@
 //! Starts, solvers and the verdict on an optimum.
+//!
+//! Each part uses only those above it in this list.
 
-mod api;
 mod options;
 
-pub(crate) use api::*;
-pub use options::Options;
+mod algebra;
+
+mod covariance;
+
+mod optimum;
 
 pub(crate) mod starts;
+
+mod local;
+
+mod verdict;
+
+mod search;
+
+mod constrained;
+
+pub(crate) use constrained::{Accuracy, Constrained, Solution, Target};
+pub(crate) use covariance::Covariance;
+pub(crate) use optimum::{Combination, Optimum, Status};
+pub use options::Options;
+pub(crate) use search::{polish, refit, search};

@@ -1,0 +1,284 @@
+//! One whole descent: the stages that take a starting point to its ending.
+
+use wilks_plan::Order;
+
+use super::convergence::{Finish, Goal, Stop};
+use super::face::Face;
+use super::newton::Newton;
+use super::problem::Problem;
+use super::trust::Curvature;
+use super::whitening::whitened;
+use crate::optimize::Covariance;
+use crate::optimize::algebra::Factor;
+use crate::{Model, Options};
+
+/// A variance inflation above which the plain Hessian gives standard errors to under 7 digits.
+const ILL_CONDITIONED: f64 = 1e8;
+
+/// Where and why a descent ended.
+#[derive(Clone, Debug)]
+pub(crate) struct Ending {
+    pub stop: Stop,
+    pub point: Vec<f64>,
+    pub value: f64,
+    /// The error in `value`.
+    pub noise: f64,
+    /// For a verified goal, if the Hessian was positive definite.
+    pub covariance: Option<Covariance>,
+    /// At a regular ending, if asked for: the quadratic model, by which to know its basin.
+    pub face: Option<Face>,
+    /// The relative change in the Hessian for each standard error moved, on the last step.
+    pub skew: f64,
+    /// Unless the ending is regular: the point before the last real gain.
+    pub mark: Vec<f64>,
+    /// If the objective is unbounded: the coordinates that went furthest, and whether each rose.
+    pub escaped: Vec<(usize, bool)>,
+    /// The coordinates on a wall that nothing presses them against.
+    pub resting: Vec<usize>,
+    /// The coordinates that smoothed kinks pin.
+    pub kinked: Vec<usize>,
+    /// The widths of the kinks, if the descent ended before they were taken away.
+    pub smoothing: Vec<f64>,
+}
+
+/// A problem with the working memory to descend on it.
+pub(crate) struct Descent<'a> {
+    pub problem: Problem<'a>,
+    pub newton: Newton,
+}
+
+impl<'a> Descent<'a> {
+    pub fn new(model: &Model<'a>, options: &Options) -> Self {
+        Self { problem: Problem::new(model, options), newton: Newton::default() }
+    }
+
+    /// Descends from a point that may be far from any optimum.
+    pub fn run(&mut self, start: &[f64], goal: Goal) -> Ending {
+        self.begin(start);
+        if !self.problem.corners.general.is_empty() {
+            return self.run_smoothed(goal);
+        }
+        match self.newton.gauss_newton(&mut self.problem, goal) {
+            Some(Stop::Unbounded) => self.ending(Stop::Unbounded),
+            _ => self.finish(goal),
+        }
+    }
+
+    /// Descends from a point that should be near an optimum.
+    pub fn run_warm(&mut self, start: &[f64], goal: Goal) -> Ending {
+        self.begin(start);
+        if self.problem.corners.general.is_empty() {
+            self.finish(goal)
+        } else {
+            self.run_smoothed(goal)
+        }
+    }
+
+    /// Stands at the point nearest to `start` within the bounds.
+    pub fn begin(&mut self, start: &[f64]) {
+        self.newton.begin(start);
+        let coordinates = self.problem.model.coordinates().iter().zip(&self.problem.held);
+        for (value, (coordinate, _)) in
+            self.newton.here.point.iter_mut().zip(coordinates).filter(|(_, (_, held))| !**held)
+        {
+            *value = value.max(coordinate.lower).min(coordinate.upper);
+        }
+        self.problem.sort_kinks(start);
+    }
+
+    /// The objective at a point.
+    pub fn value_at(&mut self, point: &[f64]) -> f64 {
+        point.clone_into(&mut self.newton.trial.point);
+        self.problem.evaluate(&mut self.newton.trial, Order::Value, None);
+        self.newton.trial.value()
+    }
+
+    /// Builds the quadratic model at a point, without moving. False if it is not finite.
+    pub fn survey(&mut self, point: &[f64]) -> bool {
+        self.newton.begin(point);
+        self.newton.region.reset(point.len());
+        self.problem.evaluate(&mut self.newton.here, Order::Hessian, None);
+        self.newton.here.value().is_finite() && self.newton.survey(&mut self.problem)
+    }
+
+    /// Exact Newton steps from where the descent stands, in a whitened basis if need be. The
+    /// kinks stay as they are.
+    pub fn finish(&mut self, goal: Goal) -> Ending {
+        let mut value = f64::INFINITY;
+        let mut round = 0;
+        loop {
+            round += 1;
+            let mut ending = self.finish_plain(goal);
+            let is_doubtful = match ending.stop {
+                Stop::Regular => self.inflation(&ending) > ILL_CONDITIONED,
+                Stop::Flat | Stop::Stalled | Stop::Exhausted => self.is_nearly_singular(),
+                _ => false,
+            };
+            let Self { problem, newton } = self;
+            if is_doubtful && let Some(stop) = newton.run_whitened(problem, goal) {
+                let has_gained = newton.here.value() < ending.value - 1e-6 - newton.noise;
+                let has_walls =
+                    newton.face.axes.len() < problem.held.iter().filter(|held| !**held).count();
+                // A singular Hessian says nothing new about a descent that had not ended.
+                let stop = if stop == Stop::Flat && !has_gained && ending.stop != Stop::Regular {
+                    ending.stop
+                } else {
+                    stop
+                };
+                ending = self.ending(stop);
+                // The gain may have freed a coordinate from its wall.
+                if stop == Stop::Regular && has_gained && has_walls && round < 4 {
+                    continue;
+                }
+            }
+            // A trust region that has lost its shape gets a new one, for as long as that helps.
+            let is_stuck = matches!(ending.stop, Stop::Stalled | Stop::Exhausted);
+            if !is_stuck
+                || round >= 3
+                || ending.value > value - 1e-3
+                || self.problem.budget.is_spent()
+            {
+                return ending;
+            }
+            value = ending.value;
+        }
+    }
+
+    /// Exact Newton steps along the axes, onto bounds and off them again.
+    pub(super) fn finish_plain(&mut self, goal: Goal) -> Ending {
+        let Self { problem, newton } = self;
+        newton.basis = None;
+        let mut stop = newton.run(problem, goal);
+        for _ in 0..8 {
+            let has_ended = matches!(stop, Stop::Regular | Stop::Flat);
+            if matches!(stop, Stop::Flat | Stop::Stalled) && newton.land_stragglers(problem) {
+                stop = newton.resume(problem, goal);
+            } else if has_ended && newton.release(problem) {
+                stop = newton.run(problem, goal);
+            } else {
+                break;
+            }
+        }
+        let mut ending = self.ending(stop);
+        if matches!(goal.finish, Finish::Verified { .. })
+            && matches!(stop, Stop::Regular | Stop::Flat)
+            && self.is_positive()
+        {
+            let Newton { face, region, .. } = &self.newton;
+            let axes = face.axes.iter().map(|axis| (axis.coordinate, axis.chart.unit));
+            ending.covariance =
+                Some(Covariance::new(ending.point.len(), axes, &region.trust.factor));
+        }
+        ending
+    }
+
+    /// Keeps with the last ending its quadratic model, if that is a regular one along the axes.
+    pub fn keep_face(&self, ending: &mut Ending) {
+        let is_plain =
+            ending.stop == Stop::Regular && ending.kinked.is_empty() && self.newton.basis.is_none();
+        ending.face = is_plain.then(|| self.newton.face.clone());
+    }
+
+    /// Whether the last descent had long ceased to make real gains.
+    pub fn has_levelled(&self) -> bool {
+        self.newton.steps_since_gain > 20 && self.newton.region.trust.decrement < 1e-4
+    }
+
+    fn is_positive(&self) -> bool {
+        self.newton.region.trust.curvature == Curvature::Positive
+    }
+
+    /// Whether a little damping makes the Hessian positive definite, with a tiny pivot.
+    fn is_nearly_singular(&self) -> bool {
+        let (hessian, mut factor) = (&self.newton.face.hessian, Factor::default());
+        factor.compute(hessian, |k| 1e-7 * hessian.diagonal[k].abs()) && factor.least_pivot < 1e-4
+    }
+
+    /// The greatest ratio of a variance to its value with the other coordinates held.
+    fn inflation(&self, ending: &Ending) -> f64 {
+        let Newton { face, region, .. } = &self.newton;
+        let Some(covariance) = &ending.covariance else {
+            return 0.01 / region.trust.factor.least_pivot;
+        };
+        let axes = face.axes.iter().zip(&face.hessian.diagonal);
+        axes.map(|(axis, curvature)| {
+            covariance.variance(axis.coordinate) * curvature / axis.chart.unit.powi(2)
+        })
+        .fold(0.0, f64::max)
+    }
+
+    /// The ending at the present point. A regular one takes its last Newton step unevaluated.
+    pub(super) fn ending(&self, stop: Stop) -> Ending {
+        let newton = &self.newton;
+        let Newton { here, face, region, basis, .. } = newton;
+        let stop = if self.has_collapsed(stop) { Stop::Unbounded } else { stop };
+        let mut ending = Ending {
+            stop,
+            point: here.point.clone(),
+            value: if stop == Stop::Impossible { f64::INFINITY } else { here.value() },
+            noise: newton.noise,
+            skew: newton.progress.skew,
+            covariance: None,
+            face: None,
+            mark: if stop == Stop::Regular { Vec::new() } else { newton.mark.clone() },
+            escaped: Vec::new(),
+            resting: face.resting.clone(),
+            kinked: Vec::new(),
+            smoothing: Vec::new(),
+        };
+        if matches!(stop, Stop::Regular | Stop::Outdone) {
+            if face.apply(&region.trust.newton, basis.as_ref(), &mut ending.point) {
+                ending.value -= 0.5 * region.trust.decrement;
+            } else {
+                ending.point.clone_from(&here.point);
+            }
+        }
+        let has_factor = matches!(stop, Stop::Regular | Stop::Flat) && self.is_positive();
+        if let Some(basis) = basis.as_ref().filter(|_| has_factor) {
+            let interior: Vec<usize> = face.axes.iter().map(|axis| axis.coordinate).collect();
+            ending.covariance =
+                Some(Covariance::from_basis(whitened(basis, &region.trust.factor), &interior));
+        }
+        if stop == Stop::Unbounded {
+            let furthest = face.axes.iter().map(|axis| newton.travel(axis)).fold(0.0, f64::max);
+            let has_escaped = |axis: &&super::face::Axis| {
+                if furthest > 5.0 {
+                    newton.travel(axis) > 0.4 * furthest
+                } else {
+                    axis.chart.is_curved()
+                }
+            };
+            ending.escaped = face
+                .axes
+                .iter()
+                .filter(has_escaped)
+                .map(|axis| {
+                    (
+                        axis.coordinate,
+                        furthest > 5.0 && axis.chart.value > newton.tracks[axis.coordinate].start,
+                    )
+                })
+                .collect();
+        }
+        ending
+    }
+
+    /// Whether only rounding ended the descent: the model matches observations to their last
+    /// digits, or a coordinate that the objective still pulls at has all but met its bound.
+    fn has_collapsed(&self, stop: Stop) -> bool {
+        let (newton, observations) = (&self.newton, self.problem.observations);
+        // No observation that the model can explain adds more than the log of the greatest number.
+        if stop == Stop::Impossible || newton.here.value() > 1e3 * observations {
+            return false;
+        }
+        let is_pulled_in = |(axis, slope): (&super::face::Axis, &f64)| {
+            axis.chart.is_curved()
+                && slope.abs() > 0.01
+                && (newton.travel(axis) > 25.0 || axis.chart.unit < 1e-13 * axis.chart.value.abs())
+        };
+        let is_stuck =
+            matches!(stop, Stop::Stalled | Stop::Exhausted) && !self.problem.budget.is_spent();
+        newton.face.graininess > 0.01 * observations
+            || (is_stuck && newton.face.axes.iter().zip(&newton.face.gradient).any(is_pulled_in))
+    }
+}

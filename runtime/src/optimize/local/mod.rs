@@ -1,0 +1,24 @@
+//! Descent from one starting point to a local minimum, or to the reason that there is none.
+
+mod bounds;
+mod budget;
+mod chart;
+mod convergence;
+mod corners;
+mod descent;
+mod face;
+mod least_squares;
+mod newton;
+mod problem;
+mod sensitivity;
+mod smoothing;
+mod step;
+mod ties;
+mod trust;
+mod whitening;
+
+pub(super) use chart::Chart;
+pub(super) use convergence::{Finish, Goal, Stop};
+pub(super) use descent::{Descent, Ending};
+pub(super) use problem::Problem;
+pub(super) use ties::Tie;

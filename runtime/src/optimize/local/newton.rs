@@ -1,0 +1,231 @@
+//! The Newton trust-region iteration, as an argmin solver.
+
+use argmin::core::{self as driver, Executor, IterState, KV, Solver, State, TerminationReason};
+use nalgebra::DMatrix;
+use wilks_plan::Order;
+
+use super::bounds::Track;
+use super::convergence::{Goal, Progress, Stop, concede};
+use super::face::Face;
+use super::problem::{Problem, Site};
+use super::step::Region;
+
+/// A gain in the objective that rounding and a plateau cannot explain.
+const REAL_GAIN: f64 = 1e-4;
+
+/// The iteration's state and working memory, reused from one descent to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Newton {
+    /// The best point so far, evaluated with its Hessian.
+    pub here: Site,
+    pub face: Face,
+    /// The point before the last step that made a real gain.
+    pub mark: Vec<f64>,
+    pub(super) steps_since_gain: usize,
+    /// The error in the objective at `here`.
+    pub noise: f64,
+    pub(super) trial: Site,
+    pub(super) region: Region,
+    pub(super) progress: Progress,
+    pub(super) tracks: Vec<Track>,
+    /// Directions in which to evaluate and step, in place of the axes.
+    pub(super) basis: Option<DMatrix<f64>>,
+    /// The Normal's sigma, while it is kept at its best value for each point.
+    pub(super) sigma: Option<usize>,
+    /// Whether `face` is yet to be built for `here`.
+    pub(super) has_moved: bool,
+    /// The trials in a row that promised or gave next to nothing.
+    futile: usize,
+}
+
+impl Newton {
+    /// Forgets earlier descents, and stands at `point`, which is yet to be evaluated.
+    pub(super) fn begin(&mut self, point: &[f64]) {
+        point.clone_into(&mut self.here.point);
+        point.clone_into(&mut self.mark);
+        self.tracks.clear();
+        self.tracks.extend(point.iter().map(|&start| Track::new(start)));
+        (self.basis, self.steps_since_gain) = (None, 0);
+        self.progress.reset();
+    }
+
+    /// Evaluates `here`, and descends with a new trust region.
+    pub(super) fn run(&mut self, problem: &mut Problem, goal: Goal) -> Stop {
+        problem.evaluate(&mut self.here, Order::Hessian, self.basis.as_ref());
+        self.resume(problem, goal)
+    }
+
+    /// Descends from `here`, which has been evaluated, with a new trust region.
+    pub(super) fn resume(&mut self, problem: &mut Problem, goal: Goal) -> Stop {
+        self.region.reset(self.here.point.len());
+        (self.has_moved, self.futile) = (false, 0);
+        if !self.here.value().is_finite() || !self.survey(problem) {
+            return Stop::Impossible;
+        }
+        // Most warm starts end here.
+        let stop = self.inspect(problem, goal).unwrap_or_else(|| {
+            let solver = Iteration { newton: self, goal, stop: Stop::Exhausted };
+            let executor = Executor::new(problem, solver).ctrlc(false);
+            let result = executor.configure(|state| state.max_iters(goal.steps as u64)).run();
+            result.map_or(Stop::Exhausted, |result| result.solver.stop)
+        });
+        self.progress.reset();
+        stop
+    }
+
+    /// Builds and factors the quadratic model at `here`. False if its derivatives are not finite.
+    pub(super) fn survey(&mut self, problem: &mut Problem) -> bool {
+        let is_finite = match self.basis {
+            Some(_) => self.face.rebuild_in_basis(&self.here),
+            None => self.face.build(problem, &self.here, |i| self.tracks[i].is_straight),
+        };
+        if is_finite {
+            let value = self.here.value();
+            self.noise = problem.rounding(value) + self.face.graininess.sqrt().min(0.1);
+            self.region.prepare(&self.face, value.abs() + problem.observations);
+        }
+        is_finite
+    }
+
+    /// Whether to stop at `here`.
+    fn inspect(&mut self, problem: &Problem, goal: Goal) -> Option<Stop> {
+        if self.has_escaped() {
+            return Some(Stop::Unbounded);
+        }
+        let Self { face, region, progress, .. } = self;
+        let stop = progress.assess(face, &region.trust, goal.finish, self.noise);
+        let is_plain =
+            self.basis.is_none() && problem.quantity == crate::model::Quantity::Posterior;
+        stop.or_else(|| {
+            concede(
+                face,
+                &region.trust,
+                self.here.value(),
+                if is_plain { goal.rivals } else { &[] },
+            )
+        })
+    }
+
+    /// Tries one step.
+    fn iterate(&mut self, problem: &mut Problem, goal: Goal) -> Option<Stop> {
+        let is_landing =
+            self.basis.is_none() && std::mem::take(&mut self.has_moved) && self.land(problem);
+        if is_landing {
+            self.progress.reset();
+        } else {
+            let predicted = self.region.propose(&self.face, self.basis.is_none());
+            self.trial.point.clone_from(&self.here.point);
+            let is_clear =
+                self.face.apply(&self.region.step, self.basis.as_ref(), &mut self.trial.point);
+            problem.evaluate(&mut self.trial, Order::Hessian, self.basis.as_ref());
+            if problem.budget.is_spent() {
+                return Some(Stop::Exhausted);
+            }
+            let gain = self.gain(problem, predicted);
+            self.region.update(&self.face, gain, predicted);
+            let is_accepted =
+                gain >= 1e-4 * predicted && (predicted > 0.0 || self.region.is_newton);
+            let is_futile = if is_accepted {
+                gain < 1e-11 && !self.region.is_newton
+            } else {
+                predicted.is_nan() || predicted < self.noise.max(1e-11)
+            };
+            self.futile = if is_futile { self.futile + 1 } else { 0 };
+            if self.futile > 4 {
+                return Some(self.stall());
+            } else if !is_accepted {
+                return None;
+            }
+            self.progress.record(&self.region.trust, self.region.is_newton);
+            if self.basis.is_some() && !is_clear {
+                std::mem::swap(&mut self.here, &mut self.trial);
+                return Some(Stop::Stalled);
+            }
+        }
+        self.advance(problem, goal)
+    }
+
+    /// Makes `trial` the best point.
+    fn advance(&mut self, problem: &mut Problem, goal: Goal) -> Option<Stop> {
+        if self.here.value() - self.trial.value() > REAL_GAIN + self.noise {
+            self.mark.clone_from(&self.here.point);
+            self.steps_since_gain = 0;
+        }
+        self.steps_since_gain += 1;
+        std::mem::swap(&mut self.here, &mut self.trial);
+        self.concentrate(problem);
+        if !self.here.value().is_finite() || !self.survey(problem) {
+            // The derivatives overflowed: go back, and take a shorter step.
+            std::mem::swap(&mut self.here, &mut self.trial);
+            self.survey(problem);
+            self.progress.reset();
+            self.region.update(&self.face, f64::NEG_INFINITY, 1.0);
+            return None;
+        }
+        self.has_moved = true;
+        self.inspect(problem, goal)
+    }
+
+    /// How far the objective fell from `here` to `trial`. Where noise in the values may hide that,
+    /// it comes from the two gradients, by the trapezium rule.
+    fn gain(&self, problem: &Problem, predicted: f64) -> f64 {
+        let gain = self.here.value() - self.trial.value();
+        let is_doubtful =
+            gain < 0.25 * predicted && predicted.max(-gain) < REAL_GAIN.max(self.noise);
+        if !is_doubtful || !self.region.is_newton {
+            return gain;
+        } else if predicted.max(-gain) <= self.noise {
+            return predicted;
+        }
+        let after = &self.trial.derivatives.gradient;
+        let slopes = self.face.axes.iter().zip(&self.region.step).enumerate();
+        let rise: f64 = slopes
+            .map(|(k, (axis, step))| {
+                step * if self.basis.is_some() {
+                    after[k]
+                } else {
+                    after[axis.coordinate] * axis.chart.unit
+                }
+            })
+            .sum();
+        let is_smooth = problem.model.plan().kinks.is_empty();
+        if is_smooth && rise.abs() < predicted { predicted - 0.5 * rise } else { gain }
+    }
+
+    /// Why no step gains: the gradient is 0 as near as can be told, or something is in the way.
+    fn stall(&self) -> Stop {
+        let pairs = self.face.gradient.iter().zip(&self.face.hessian.diagonal);
+        let gain: f64 = pairs
+            .map(|(slope, curvature)| slope * slope / curvature.abs().max(f64::MIN_POSITIVE))
+            .sum();
+        if gain < 1e-6 + 10.0 * self.noise { Stop::Flat } else { Stop::Stalled }
+    }
+}
+
+/// One descent, in the form that argmin's executor drives.
+struct Iteration<'n, 'r> {
+    newton: &'n mut Newton,
+    goal: Goal<'r>,
+    stop: Stop,
+}
+
+type Tally = IterState<(), (), (), (), (), f64>;
+
+impl<'p, 'a> Solver<&'p mut Problem<'a>, Tally> for Iteration<'_, '_> {
+    fn name(&self) -> &str {
+        "Newton trust region"
+    }
+
+    fn next_iter(
+        &mut self,
+        problem: &mut driver::Problem<&'p mut Problem<'a>>,
+        state: Tally,
+    ) -> Result<(Tally, Option<KV>), driver::Error> {
+        let problem = problem.problem.as_mut().expect("the executor was given a problem");
+        let Some(stop) = self.newton.iterate(problem, self.goal) else {
+            return Ok((state.cost(self.newton.here.value()), None));
+        };
+        self.stop = stop;
+        Ok((state.terminate_with(TerminationReason::SolverConverged), None))
+    }
+}

@@ -1,0 +1,70 @@
+//! The whole fit: starts, subsamples and integers, ending in the verdict.
+
+mod integers;
+mod multistart;
+mod subsample;
+
+use super::local::{Descent, Goal, Stop};
+use super::verdict::judge;
+use super::{Optimum, Options};
+use crate::model::State;
+use crate::{Error, ErrorKind, Model, Result};
+
+/// The most coordinates in a fit. Their dense Hessian takes 200 MB.
+const MOST_COORDINATES: usize = 5_000;
+
+/// The whole default fit. It checks `options`, and installs their threads.
+pub(crate) fn search(model: &Model, options: &Options) -> Result<Optimum> {
+    options.check()?;
+    check_size(model)?;
+    options.install(|| {
+        let mut descent = Descent::new(model, options);
+        if has_integers(model) {
+            return integers::enumerate(&mut descent, options);
+        }
+        let endings = subsample::explore(&mut descent, options);
+        multistart::choose(&mut descent, endings)
+    })
+}
+
+/// A fit, with the verdict, of a model with the same coordinates as the one that gave `from`,
+/// starting there. It falls back on `search` if that fails.
+pub(crate) fn refit(model: &Model, from: &Optimum, options: &Options) -> Result<Optimum> {
+    if !has_integers(model) {
+        let mut descent = Descent::new(model, options);
+        let ending = descent.run_warm(&from.point, Goal::FIT);
+        let is_final = model.plan().starts.unimodal && ending.stop == Stop::Flat;
+        if ending.stop == Stop::Regular || is_final {
+            return judge(&mut descent, ending);
+        }
+    }
+    search(model, options)
+}
+
+/// A fit, with the verdict, from this point alone: for a better optimum that a profile has found.
+pub(crate) fn polish(model: &Model, point: &[f64], options: &Options) -> Result<Optimum> {
+    let mut descent = Descent::new(model, options);
+    let ending = descent.run_warm(point, Goal::FIT);
+    let mut optimum = judge(&mut descent, ending)?;
+    if has_integers(model) {
+        optimum.integers = integers::enumerate(&mut descent, options)?.integers;
+        integers::record(model, &mut optimum);
+    }
+    Ok(optimum)
+}
+
+fn has_integers(model: &Model) -> bool {
+    model.coordinates().iter().any(|coordinate| coordinate.state == State::Integer)
+}
+
+fn check_size(model: &Model) -> Result<()> {
+    let (count, parameters) = (model.coordinates().len(), &model.plan().parameters);
+    let largest = (0..parameters.len()).max_by_key(|&parameter| model.span(parameter).len());
+    let Some(largest) = largest.filter(|_| count > MOST_COORDINATES) else { return Ok(()) };
+    let message = format!(
+        "the model has {count} parameters, {} of them in `{}`, and a fit takes at most {MOST_COORDINATES}; merge levels, or fit groups separately",
+        model.span(largest).len(),
+        parameters[largest].name,
+    );
+    Err(Error::new(ErrorKind::Limit, message))
+}
