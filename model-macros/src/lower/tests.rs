@@ -1,5 +1,6 @@
 //! What lowering concludes about a model, its limits, and its behaviour on arbitrary text.
 
+use proptest::array::uniform3;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
@@ -107,19 +108,24 @@ const DECLARATIONS: &str = "data x, y, n: scalar, m: matrix, site: factor;
 
 const DAMAGE: &str = "[-+*.=<>~,;:|!#' a-e0-9]{0,2}| (if|else|in|from|ode) ";
 
-fn expression() -> impl Strategy<Value = String> {
-    let leaves = "x y n m site a s k beta u f d i t 0 1 2.5 1e300 INFINITY _ \"north\" u[site] \
-                  dot(m,beta)";
-    let forms =
-        "A+B A-B A*B A/B -A !A A<B A==B A&&B A||B A..B A.. ..=A (A..B)-(C..A) A[B] f(A) i(A)
-        if(A){B}else{C} ln(A) exp(A) pow(A,B) abs(A) min(A,B) max(A) sum(A) mean(A) sd(A) count(A)
-        logistic(A) cdf(A,B) quantile(A,B) ln_pdf(A,B) Normal(A,B) Poisson(A) Binomial(A,B) Point(A)
-        Uniform(A,B) A.truncated(B..C) Mixture(A=>B,_=>C) Categorical([A,B,_]) |z|A";
-    let words = |text: &'static str| select(text.split_whitespace().collect::<Vec<_>>());
-    words(leaves).prop_map(String::from).prop_recursive(4, 24, 3, move |inner| {
-        (words(forms), [inner.clone(), inner.clone(), inner])
-            .prop_map(|(form, parts)| fill(form, &parts))
-    })
+const NUMBERS: &str = "x y n a s k 0 1 2.5 1e300 INFINITY u[site] dot(m,beta) i(x) i(2) mean(u)";
+const FORMULAS: &str = "A+B A-B A*B A/B -A f(A) if(x>k){A}else{B} if(y){A}else{B} ln(A) exp(A)
+    pow(A,B) abs(A) min(A,B) max(A*x) sum(A*x) sd(A+y) logistic(A) cdf(Normal(A,s),B) sf(d,A)
+    quantile(d,A) ln_pdf(Poisson(s),A) mean(d.truncated(A..))";
+const OTHER_VALUES: &str = "m site beta u f d i t _ \"north\"";
+const OTHER_FORMS: &str = "!A A<B A==B A&&B A||B A..B A.. ..=A (A..B)-(C..A) A[B] i(A) count(A)
+    if(A){B}else{C} cdf(A,B) Normal(A,B) Point(A) A.truncated(B..C) Mixture(A=>B,_=>C) |z|A";
+
+/// One of the `forms` around smaller expressions, or one of the `leaves`.
+fn expression(leaves: &[&str], forms: &[&str]) -> BoxedStrategy<String> {
+    let words = |texts: &[&str]| {
+        select(texts.join(" ").split_whitespace().map(String::from).collect::<Vec<_>>())
+    };
+    let forms = words(forms);
+    let larger = move |inner: BoxedStrategy<String>| {
+        (forms.clone(), uniform3(inner)).prop_map(|(form, parts)| fill(&form, &parts))
+    };
+    words(leaves).prop_recursive(3, 12, 2, larger).boxed()
 }
 
 /// `form` with the parts for its lone capitals A, B and C.
@@ -135,6 +141,15 @@ fn fill(form: &str, parts: &[String; 3]) -> String {
 fn statement() -> impl Strategy<Value = String> {
     let forms = [
         "A ~ B;",
+        "x..y ~ Gamma(A, B);",
+        "x..=y ~ Binomial(A, B);",
+        "(y..=y) - (x..n) ~ Weibull(A, B).truncated(..C);",
+        "y ~ Mixture(A => Point(0), _ => Poisson(B));",
+        "y ~ Categorical([A, B, _]);",
+        "y ~ Uniform(A, B);",
+        "u ~ Laplace(A, B);",
+        "k ~ Poisson(A);",
+        "if x < k { y ~ StudentT(A, B, s); } else { loglik += C; }",
         "y ~ Normal(A, B) weight C;",
         "A ~ d;",
         "if A { x ~ B; } else { loglik += C; }",
@@ -145,8 +160,16 @@ fn statement() -> impl Strategy<Value = String> {
         "data w = A, v: factor from B;",
         "ode { j(A) = B; dj/dt = C; }",
     ];
-    (select(forms.to_vec()), [expression(), expression(), expression()])
-        .prop_map(|(form, parts)| fill(form, &parts))
+    let parts = prop_oneof![
+        uniform3(expression(&[NUMBERS], &[FORMULAS])),
+        uniform3(expression(&[NUMBERS, OTHER_VALUES], &[FORMULAS, OTHER_FORMS])),
+    ];
+    (select(forms.to_vec()), parts).prop_map(|(form, parts)| fill(form, &parts))
+}
+
+#[test]
+fn the_model_that_is_added_to_is_sound() {
+    accepted(DECLARATIONS);
 }
 
 /// Any text compiles or gives errors, and each error is a line that begins in lower case.
@@ -168,10 +191,8 @@ proptest! {
     })]
 
     #[test]
-    fn arbitrary_statements_never_panic(statements in prop::collection::vec(statement(), 8)) {
-        for statement in statements {
-            survives(&format!("{DECLARATIONS} {statement}"))?;
-        }
+    fn arbitrary_statements_never_panic(statement in statement()) {
+        survives(&format!("{DECLARATIONS} {statement}"))?;
     }
 
     #[test]
