@@ -22,8 +22,8 @@ pub struct Term {
 impl<'t> Lowerer<'t> {
     pub fn statements(&mut self, statements: &'t [syntax::Statement]) {
         for statement in statements {
-            // Its mistakes are reported, and do not keep the next statement from being judged.
-            let _ = self.statement(statement);
+            let is_lowered = self.statement(statement).is_ok();
+            assert!(is_lowered || !self.errors.is_empty(), "no statement is dropped in silence");
         }
     }
 

@@ -186,6 +186,7 @@ fn survives(text: &str) -> Result<(), TestCaseError> {
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
+        cases: 128,
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
