@@ -23,7 +23,7 @@ pub struct Starts {
     pub draws: Vec<usize>,
     /// Parameters, each with the two constants between which its prior confines it.
     pub supports: Vec<(usize, [usize; 2])>,
-    /// How many further candidates to rank by the objective.
+    /// How many further candidates to rank by the objective in one round.
     pub candidates: usize,
     /// How many of them to fit from.
     pub kept: usize,

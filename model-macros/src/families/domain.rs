@@ -62,7 +62,8 @@ impl Support {
             let problem = format!("{outside}; count whole events, or use a continuous family");
             checks.push(check(x.floor().equal(x), problem));
         }
-        for (end, side) in self.sides(x).filter(|(end, _)| end.is_data()) {
+        for (end, side) in Self::closed(self.lo, self.hi).sides(x).filter(|(end, _)| end.is_data())
+        {
             let is_lo = end == self.lo;
             if !(if is_lo { self.includes_lo } else { self.includes_hi }) {
                 let window = match is_lo {

@@ -202,6 +202,10 @@ impl Evaluator<'_> {
         }
     }
 
+    pub fn settings(&self) -> Settings {
+        self.work.settings
+    }
+
     /// Why the last evaluation could not solve the differential equations, if it could not.
     pub fn ode_failure(&self) -> Option<String> {
         self.work.ode_failure.clone()

@@ -5,16 +5,16 @@ mod describe;
 mod recipe;
 mod regress;
 
+mod further;
+
 use wilks_plan::Order;
 
 use self::bounds::Bounds;
 use self::recipe::{Manner, draw, follow};
-use crate::model::{Derivatives, Evaluator, Model, Quantity, Settings, State};
+use crate::model::{Derivatives, Evaluator, Model, Quantity, State};
 
 /// How many candidates are tried for a point where the objective is finite.
 const MOST_RESCUES: usize = 64;
-/// Candidates are ranked on about this many rows.
-const RANKING_ROWS: usize = 1024;
 
 /// A fixed list of points, each inside the bounds and with held coordinates at their values.
 /// The user's own starts are not among them.
@@ -85,52 +85,6 @@ impl Starts {
     /// The best guess, at which the objective is finite if at all possible.
     pub fn first(&self) -> Vec<f64> {
         self.first.clone()
-    }
-
-    /// Other points, the most promising first: the best of the recipe's candidates that lie apart.
-    pub fn further(
-        &self,
-        model: &Model,
-        evaluator: &mut Evaluator,
-    ) -> std::vec::IntoIter<Vec<f64>> {
-        let (recipe, mut slots) = (&model.plan().starts, self.slots.clone());
-        let mut judge = (model.swept_rows() > 4 * RANKING_ROWS)
-            .then(|| model.subsample(RANKING_ROWS).evaluator(Settings::default()));
-        let mut ranked = Vec::with_capacity(recipe.candidates);
-        for candidate in 1..=recipe.candidates {
-            let mut point;
-            if recipe.draws.is_empty() {
-                point = self.first();
-                self.shake(&mut point, candidate, 1.5);
-            } else {
-                let manner = Manner { candidate, ..Manner::default() };
-                point = follow(model, evaluator, &self.bounds, &mut slots, manner);
-            }
-            let value = match &mut judge {
-                Some(judge) => objective(judge, &point),
-                None => objective(evaluator, &point),
-            };
-            if value.is_finite() && point != self.first {
-                ranked.push((value, candidate, point));
-            }
-        }
-        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-
-        // Neighbours would most likely reach the same optimum, so only the best of them is kept.
-        let are_apart = |a: usize, b: usize| {
-            (0..recipe.draws.len().max(1))
-                .any(|number| (draw(a, number) - draw(b, number)).abs() > 0.15)
-        };
-        let mut kept: Vec<(usize, Vec<f64>)> = Vec::new();
-        for (_, candidate, point) in ranked {
-            let is_new = |(other, known): &(usize, Vec<f64>)| {
-                are_apart(candidate, *other) && *known != point
-            };
-            if kept.len() < recipe.kept && kept.iter().all(is_new) {
-                kept.push((candidate, point));
-            }
-        }
-        Vec::from_iter(kept.into_iter().map(|(_, point)| point)).into_iter()
     }
 }
 

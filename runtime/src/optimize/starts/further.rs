@@ -1,0 +1,93 @@
+//! Further starts: rounds of candidates, each round ranked by the objective.
+
+use super::recipe::{Manner, draw, follow};
+use super::{Starts, objective};
+use crate::model::{Evaluator, Model};
+
+/// Candidates are ranked on about this many rows.
+const RANKING_ROWS: usize = 1024;
+const MOST_ROUNDS: usize = 16;
+
+/// The points after the first, found as they are asked for.
+pub(crate) struct Further<'s, 'a> {
+    starts: &'s Starts,
+    model: Model<'a>,
+    evaluator: Evaluator<'a>,
+    slots: Vec<f64>,
+    rounds: std::ops::Range<usize>,
+    /// The rest of this round's points, the best last.
+    pending: Vec<Vec<f64>>,
+}
+
+impl Starts {
+    /// Other points, the most promising first.
+    pub fn further<'a>(&self, model: &Model<'a>, evaluator: &Evaluator) -> Further<'_, 'a> {
+        let is_large = model.swept_rows() > 4 * RANKING_ROWS;
+        let model = if is_large { model.subsample(RANKING_ROWS) } else { model.clone() };
+        let (evaluator, slots) = (model.evaluator(evaluator.settings()), self.slots.clone());
+        Further {
+            starts: self,
+            model,
+            evaluator,
+            slots,
+            rounds: 0..MOST_ROUNDS,
+            pending: Vec::new(),
+        }
+    }
+}
+
+impl Further<'_, '_> {
+    fn candidate(&mut self, candidate: usize, round: usize) -> Vec<f64> {
+        let Self { starts, model, evaluator, slots, .. } = self;
+        let has_draws = !model.plan().starts.draws.is_empty();
+        let manner = Manner { candidate, ..Manner::default() };
+        let mut point = if has_draws {
+            follow(model, evaluator, &starts.bounds, slots, manner)
+        } else {
+            starts.first()
+        };
+        // Late rounds also move the coordinates of which the recipe was sure.
+        if !has_draws || round >= MOST_ROUNDS / 4 && round % 2 == 1 {
+            starts.shake(&mut point, candidate, 1.5);
+        }
+        point
+    }
+
+    /// The best of a round's candidates that lie apart, as neighbours would reach one optimum.
+    fn round(&mut self, round: usize) -> Vec<Vec<f64>> {
+        let recipe = &self.model.plan().starts;
+        let mut ranked = Vec::with_capacity(recipe.candidates);
+        for candidate in (1..=recipe.candidates).map(|own| round * recipe.candidates + own) {
+            let point = self.candidate(candidate, round);
+            let value = objective(&mut self.evaluator, &point);
+            if value.is_finite() && point != self.starts.first {
+                ranked.push((value, candidate, point));
+            }
+        }
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let are_apart = |a: usize, b: usize| {
+            (0..recipe.draws.len().max(1)).any(|at| (draw(a, at) - draw(b, at)).abs() > 0.15)
+        };
+        let mut kept: Vec<(usize, Vec<f64>)> = Vec::new();
+        for (_, candidate, point) in ranked {
+            let is_new =
+                |(other, known): &(usize, _)| are_apart(candidate, *other) && *known != point;
+            if kept.len() < recipe.kept && kept.iter().all(is_new) {
+                kept.push((candidate, point));
+            }
+        }
+        kept.into_iter().rev().map(|(_, point)| point).collect()
+    }
+}
+
+impl Iterator for Further<'_, '_> {
+    type Item = Vec<f64>;
+
+    fn next(&mut self) -> Option<Vec<f64>> {
+        while self.pending.is_empty() {
+            let round = self.rounds.next()?;
+            self.pending = self.round(round);
+        }
+        self.pending.pop()
+    }
+}
