@@ -1,7 +1,7 @@
 //! Descents from a fixed list of starts, and the choice among their endings.
 
 use crate::Result;
-use crate::model::State;
+use crate::model::{Coordinate, State};
 use crate::optimize::local::{Descent, Ending, Goal, Stop};
 use crate::optimize::starts::Starts;
 use crate::optimize::verdict::judge;
@@ -47,11 +47,9 @@ pub(super) fn explore(
 ) -> Vec<Ending> {
     let model = descent.problem.model.clone();
     let (first, is_unimodal) = (agenda.starts.first(), model.plan().starts.unimodal);
-    let given = |i: usize| {
-        model.coordinates()[i].start.filter(|_| model.coordinates()[i].state == State::Free)
-    };
-    let users = (0..first.len()).any(|i| given(i).is_some());
-    let users = users.then(|| (0..first.len()).map(|i| given(i).unwrap_or(first[i])).collect());
+    let is_given = |own: &Coordinate| own.state == State::Free && own.start.is_some();
+    let users = model.coordinates().iter().any(is_given);
+    let users = users.then(|| Starts::completed(&model, &mut descent.problem.evaluator));
     let mut leading =
         users.into_iter().chain(agenda.neighbour.map(<[f64]>::to_vec)).chain([first.clone()]);
     let mut further = None;
@@ -60,9 +58,7 @@ pub(super) fn explore(
     for _ in 0..options.starts.unwrap_or(0).saturating_add(4 * MOST_STARTS) {
         let next = leading.next().or_else(|| {
             further
-                .get_or_insert_with(|| {
-                    agenda.starts.further(&model, &mut descent.problem.evaluator)
-                })
+                .get_or_insert_with(|| agenda.starts.further(&model, &descent.problem.evaluator))
                 .next()
         });
         let Some(mut start) = next else { break };
