@@ -145,6 +145,8 @@ pub enum Operation {
     Routine(Box<Routine>, Order),
     /// Folds its argument into the program's fold number `result`.
     Fold(Fold),
+    /// The same for the sum of its argument's logarithms, which takes one for a product of many rows.
+    SumOfLogs,
     /// Many operations, compiled to one loop in the user's crate.
     Fused {
         /// Which of the model's kernels.
@@ -176,6 +178,8 @@ pub struct Program {
     pub sources: Vec<Source>,
     /// The steps before the sweep.
     pub before: Vec<Step>,
+    /// Scalar slots. If there are some and all are 0, every fold is 0 and there is no need to sweep.
+    pub sweep_if_any: Vec<usize>,
     /// The steps on each block of rows.
     pub rows: Vec<Step>,
     /// Each fold, with the slot that receives it.

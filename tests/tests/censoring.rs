@@ -18,10 +18,20 @@ macro_rules! windows {
 }
 
 /// An exact value, each way to leave an end open, and windows in each half and across both.
-const MIXED: &[[f64; 2]] =
-    &[[2.0, 2.0], [NAN, 1.5], [-INF, 4.0], [3.0, NAN], [0.5, INF], [0.0, 2.0], [0.3, 0.9], [1.0, 6.0], [5.0, 7.0]];
+const MIXED: &[[f64; 2]] = &[
+    [2.0, 2.0],
+    [NAN, 1.5],
+    [-INF, 4.0],
+    [3.0, NAN],
+    [0.5, INF],
+    [0.0, 2.0],
+    [0.3, 0.9],
+    [1.0, 6.0],
+    [5.0, 7.0],
+];
 
-const NARROW: &[[f64; 2]] = &[[2.0, 2.000_000_000_001], [0.7, 0.700_000_1], [4.0, 4.000_1], [1.5, 1.501]];
+const NARROW: &[[f64; 2]] =
+    &[[2.0, 2.000_000_000_001], [0.7, 0.700_000_1], [4.0, 4.000_1], [1.5, 1.501]];
 
 #[test]
 fn every_kind_of_row_in_one_pair_of_columns() {
@@ -78,7 +88,9 @@ fn ends_at_zero_and_infinity() -> Result<()> {
     let (lo, hi) = ([0.0, 1.0, 2.0, 3.0, 5.0], [2.0, 3.0, 4.0, 6.0, INF]);
     let fit = model! { data lo, hi; param mu, sigma > 0; lo..hi ~ LogNormal(mu, sigma); }?.fit()?;
     let found = [fit["mu"], fit.se("mu")?, fit["sigma"], fit.se("sigma")?, fit.log_likelihood()];
-    for (found, expected) in found.into_iter().zip([1.077268, 0.313142, 0.635561, 0.307725, -5.575793]) {
+    for (found, expected) in
+        found.into_iter().zip([1.077268, 0.313142, 0.635561, 0.307725, -5.575793])
+    {
         assert_close("the fit", found, expected, 1e-6);
     }
 
@@ -119,7 +131,8 @@ fn late_entry() -> Result<()> {
 #[test]
 fn a_truncation_at_a_parameter_is_an_edge() -> Result<()> {
     let y = [2.0, 3.0, 5.0, 10.0];
-    let fit = model! { data y; param lo, rate > 0; y ~ Exponential(rate).truncated(lo..); }?.fit()?;
+    let fit =
+        model! { data y; param lo, rate > 0; y ~ Exponential(rate).truncated(lo..); }?.fit()?;
     assert_eq!(fit["lo"], 2.0);
     assert_close("the rate", fit["rate"], 1.0 / 3.0, 1e-8);
     Ok(())
@@ -140,9 +153,21 @@ fn moments_and_quantiles_of_truncations() {
             }
         };
     }
-    check!((Normal(a, b).truncated(9..)), [1.0, 0.5], [9.031010494827, 0.03089321272617, 9.004155672107, 9.064473809717]);
-    check!((Gamma(a, b).truncated(..3)), [0.4, 0.7], [0.4621352023496, 0.6187255871642, 0.005450715784188, 1.195800297609]);
-    check!((StudentT(5, 0, a).truncated(..b)), [2.0, 1.0], [-1.264280577867, 1.839172055556, -3.202575339876, 0.5110082087194]);
+    check!(
+        (Normal(a, b).truncated(9..)),
+        [1.0, 0.5],
+        [9.031010494827, 0.03089321272617, 9.004155672107, 9.064473809717]
+    );
+    check!(
+        (Gamma(a, b).truncated(..3)),
+        [0.4, 0.7],
+        [0.4621352023496, 0.6187255871642, 0.005450715784188, 1.195800297609]
+    );
+    check!(
+        (StudentT(5, 0, a).truncated(..b)),
+        [2.0, 1.0],
+        [-1.264280577867, 1.839172055556, -3.202575339876, 0.5110082087194]
+    );
     check!((Poisson(a * b).truncated(1..)), [2.0, 1.5], [3.157187089474, 1.631232061957, 1.0, 5.0]);
 }
 

@@ -35,7 +35,11 @@ fn assert_matches(model: &Model, theta: &[f64], log_posterior: impl Fn(&[f64]) -
         objective(&below, &mut low);
         for j in 0..size {
             let bend = (high[j] - low[j]) / 2e-5;
-            assert!(close(hessian[(i, j)], bend, 1e-5), "({i}, {j}): {} for {bend}", hessian[(i, j)]);
+            assert!(
+                close(hessian[(i, j)], bend, 1e-5),
+                "({i}, {j}): {} for {bend}",
+                hessian[(i, j)]
+            );
         }
     }
 }
@@ -95,7 +99,8 @@ fn repeated_rows_collapse_without_changing_the_sum() -> Result<()> {
     let (y, x) = (column(3000, 0, |u| (9.0 * u).floor()), column(3000, 1, |u| u));
     let z = column(3000, 2, |u| (4.0 * u).floor() / 3.0);
     for x in [x, z] {
-        let model = model! { data y, x; param a, b, phi > 0; y ~ NegativeBinomial(exp(a + b * x), phi); }?;
+        let model =
+            model! { data y, x; param a, b, phi > 0; y ~ NegativeBinomial(exp(a + b * x), phi); }?;
         assert_matches(&model, &[1.0, 0.4, 2.5], |t| {
             use statrs::distribution::{Discrete, NegativeBinomial};
             let row = |(&y, &x): (&f64, &f64)| {
@@ -121,7 +126,8 @@ fn reductions_of_parameters_feed_scalars_and_rows() -> Result<()> {
     assert_matches(&model, &[0.2, -0.3, 0.4], |t| {
         let mu: Vec<f64> = x.iter().map(|x| (t[0] + t[1] * x).exp()).collect();
         let mean = mu.iter().sum::<f64>() / 300.0;
-        let squares = |scale: f64| y.iter().zip(&mu).map(|(y, mu)| (y - scale * mu).powi(2)).sum::<f64>();
+        let squares =
+            |scale: f64| y.iter().zip(&mu).map(|(y, mu)| (y - scale * mu).powi(2)).sum::<f64>();
         let sines: f64 = x.iter().map(|x| (t[2] * x).sin()).sum();
         -150.0 * squares(1.0).ln() + t[2] * mean * sines - squares(t[2] / mean)
     });

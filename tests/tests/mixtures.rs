@@ -13,11 +13,13 @@ const COUNTS: [u8; 7] = [0, 0, 0, 1, 2, 4, 7];
 #[test]
 fn weights_as_typed_as_logits_and_normalised() {
     let (y, expected) = (Y, -1476.12003666);
-    let plain = model! { data y; param w, a, s, b, t; y ~ Mixture(w => Normal(a, s), _ => Normal(b, t)); };
+    let plain =
+        model! { data y; param w, a, s, b, t; y ~ Mixture(w => Normal(a, s), _ => Normal(b, t)); };
     assert_surface(plain, &[0.3, 0.5, 1.1, 3.0, 0.8], expected);
     let logit = model! { data y; param z, a; y ~ Mixture(logistic(z) => Normal(a, 1.1), _ => Normal(3, 0.8)); };
     assert_surface(logit, &[(0.3f64 / 0.7).ln(), 0.5], expected);
-    let scaled = model! { data y; param u, v; y ~ Mixture(u => Normal(0.5, 1.1), v => Normal(3, 0.8)); };
+    let scaled =
+        model! { data y; param u, v; y ~ Mixture(u => Normal(0.5, 1.1), v => Normal(3, 0.8)); };
     assert_surface(scaled, &[1.5, 3.5], expected);
 }
 
@@ -53,7 +55,8 @@ fn weights_may_rest_on_zero_and_one() -> Result<()> {
             (1e-14, -2.0, ratio - 1.0, 0.0, ratio),
             (1.0, -0.5, 1.0 - 1.0 / ratio, 1.0, 1.0 / ratio),
         ] {
-            let ((found, gradient), hessian) = (evaluate(&model, &[w, 1.0]), model.hessian(&[w, 1.0])?);
+            let ((found, gradient), hessian) =
+                (evaluate(&model, &[w, 1.0]), model.hessian(&[w, 1.0])?);
             assert_close("the value", found, constant + value, 1e-12);
             assert_close("the slope in w", gradient[0], slope, 1e-12);
             assert_close("the slope in m", gradient[1], in_mean, 1e-12);
@@ -73,7 +76,8 @@ fn weights_may_rest_on_zero_and_one() -> Result<()> {
 #[test]
 fn inflated_zeros_and_hurdles() -> Result<()> {
     let y = COUNTS;
-    let inflated = model! { data y; param p, rate; y ~ Mixture(p => Point(0), _ => Poisson(rate)); };
+    let inflated =
+        model! { data y; param p, rate; y ~ Mixture(p => Point(0), _ => Poisson(rate)); };
     assert_surface(inflated, &[0.3, 2.5], -14.08119153951);
     let hurdle = model! {
         data y;
@@ -139,7 +143,11 @@ fn moments_and_quantiles() {
 
     // Beside a point, the median is the exponential's quantile at the share that is left.
     assert_surface(of!(quantile(0.2), w => Point(0), _ => Exponential(a)), theta, 0.0);
-    assert_surface(of!(quantile(0.5), w => Point(0), _ => Exponential(a)), theta, 1.4f64.ln() / 2.0);
+    assert_surface(
+        of!(quantile(0.5), w => Point(0), _ => Exponential(a)),
+        theta,
+        1.4f64.ln() / 2.0,
+    );
     let cured = of!(quantile(0.5), w => Point(INFINITY), _ => Exponential(a));
     assert_surface(cured, theta, 3.5f64.ln() / 2.0);
     let never = model! {

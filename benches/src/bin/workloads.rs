@@ -9,7 +9,8 @@ use wilks_benches::timing::{duration, median_seconds};
 use wilks_benches::workloads::Workload;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (flags, paths): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word == "--json");
+    let (flags, paths): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|word| word == "--json");
     if paths.is_empty() {
         return Err("give the CSV files that benches/peers/data.py writes".into());
     }
@@ -34,11 +35,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         let grad_s = median_seconds(0.3, both) / 2.0;
 
         if flags.is_empty() {
-            let (fit_s, grad_s, log_likelihood) = (duration(fit_s), duration(grad_s), fit.log_likelihood());
-            println!("{stem:18} fit {fit_s:>9}   gradient {grad_s:>9}   log-likelihood {log_likelihood:.6}");
+            let (fit_s, grad_s, log_likelihood) =
+                (duration(fit_s), duration(grad_s), fit.log_likelihood());
+            println!(
+                "{stem:18} fit {fit_s:>9}   gradient {grad_s:>9}   log-likelihood {log_likelihood:.6}"
+            );
         } else {
-            let scaled = |(at, name)| (workload.scale)(name).apply(here[at], covariance[(at, at)].sqrt());
-            let (estimate, se): (Vec<_>, Vec<_>) = model.names().into_iter().enumerate().map(scaled).unzip();
+            let scaled =
+                |(at, name)| (workload.scale)(name).apply(here[at], covariance[(at, at)].sqrt());
+            let (estimate, se): (Vec<_>, Vec<_>) =
+                model.names().into_iter().enumerate().map(scaled).unzip();
             let line = serde_json::json!({
                 "variant": "default", "fit_s": fit_s, "grad_s": grad_s, "compile_s": 0, "peak_rss_mb": null,
                 "loglik": fit.log_likelihood(), "estimate": estimate, "se": se,

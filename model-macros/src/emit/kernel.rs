@@ -10,6 +10,9 @@ use crate::plan::Segment;
 /// An expression of type `RowKernel`.
 pub fn kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
     let Segment { scalars, inputs, outputs, sums } = segment;
+    if segment.is_scalar() {
+        return scalar_kernel(segment, krate);
+    }
     let private = quote!(#krate::__private);
     let names = |prefix: &str, nodes: &[Node]| -> Vec<Ident> {
         (0..nodes.len()).map(|at| format_ident!("_{prefix}{at}")).collect()
@@ -57,5 +60,25 @@ pub fn kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
         { |block| #private::Vectorized::run::<::core::primitive::f64>(Kernel(block), ()) }
         #[cfg(not(debug_assertions))]
         { |block| #private::dispatch_within(block.width, Kernel(block)) }
+    }}
+}
+
+/// The same for scalar work, whose results go where a loop's sums would.
+fn scalar_kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
+    let leaf = |node: Node| {
+        let at = Literal::usize_unsuffixed(segment.scalars.iter().position(|&own| own == node)?);
+        Some(quote!(scalars[#at]))
+    };
+    let body =
+        statements(&operands_first(&segment.outputs, |node| leaf(node).is_some()), leaf, krate);
+    let (count, results) = (segment.scalars.len(), segment.outputs.iter().copied().map(local));
+    quote! {{
+        #[inline(always)]
+        fn run<L: #krate::__private::Lane>(token: L::Token, scalars: &[L], results: &mut [L]) {
+            let (scalars, _) = (&scalars[..#count], token);
+            #body
+            results.copy_from_slice(&[#(#results),*]);
+        }
+        |block| run::<::core::primitive::f64>((), block.scalars, block.sums)
     }}
 }

@@ -12,6 +12,8 @@ pub struct Divergence {
     /// Tells divergences apart.
     pub name: &'static str,
     pub formula: fn(Node, Node) -> Node,
+    /// The φ for which Σ D(yᵢ, ȳ) = Σ φ(yᵢ) − n φ(ȳ), where that is much the cheaper sum.
+    pub generator: Option<fn(Node) -> Node>,
 }
 
 impl PartialEq for Divergence {
@@ -30,11 +32,13 @@ impl Hash for Divergence {
 
 impl Divergence {
     /// (y − m)².
-    pub const SQUARED: Self = Self { name: "squared", formula: |y, m| (y - m).square() };
+    pub const SQUARED: Self =
+        Self { name: "squared", generator: None, formula: |y, m| (y - m).square() };
 
     /// y/m − 1 − ln(y/m).
     pub const GAMMA: Self = Self {
         name: "gamma",
+        generator: Some(|y| -y.ln()),
         formula: |y, m| {
             let (rate, ln_ratio) = (m.recip(), y.ln() - m.ln());
             let excess = (y - m) * rate;
@@ -45,6 +49,7 @@ impl Divergence {
     /// y ln(y/m) − y + m, which is m where y is 0.
     pub const POISSON: Self = Self {
         name: "poisson",
+        generator: Some(|y| y.times_or_zero(y.ln())),
         formula: |y, m| {
             let excess = (m - y) / y;
             let direct = excess - (m.ln() - y.ln());

@@ -97,11 +97,7 @@ impl<'t> Lowerer<'t> {
         })
     }
 
-    fn delay(
-        &mut self,
-        [onset, exposure]: [Range; 2],
-        law: &Law,
-    ) -> Outcome<Response> {
+    fn delay(&mut self, [onset, exposure]: [Range; 2], law: &Law) -> Outcome<Response> {
         if exposure.window.lo.is_none() || exposure.window.hi.is_none() {
             return self.fail(
                 exposure.place,

@@ -12,10 +12,12 @@ use crate::graph::{Node, operands_first};
 
 /// A sweep with more arithmetic than this would take seconds to compile, and is left in steps.
 const MOST_OPERATIONS: usize = 400;
+/// Fewer scalar operations than this are as quick in steps.
+const FEWEST_SCALAR_OPERATIONS: usize = 10;
 /// A value that costs more operations than this is stored for later loops, not computed again.
 const WORTH_STORING: usize = 5;
 
-/// One loop over a block of rows.
+/// One loop over a block of rows, or a stretch of scalar work.
 #[derive(Clone, PartialEq)]
 pub struct Segment {
     pub scalars: Vec<Node>,
@@ -26,12 +28,19 @@ pub struct Segment {
     pub sums: Vec<Node>,
 }
 
+impl Segment {
+    pub fn is_scalar(&self) -> bool {
+        self.sums.is_empty() && self.outputs.iter().all(|output| output.rows().is_none())
+    }
+}
+
 /// `tasks`, with a fused loop before each round of calls and one at the end.
 pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Task> {
     let is_arithmetic = |task: &&Task| matches!(task.operation, Operation::Arithmetic(_));
     let mut pending: HashSet<Node> =
         tasks.iter().filter(is_arithmetic).filter_map(|task| task.results[0]).collect();
-    if pending.len() > MOST_OPERATIONS {
+    let has_rows = tasks.iter().flat_map(|task| &task.arguments).any(|node| node.rows().is_some());
+    if pending.len() > MOST_OPERATIONS || !has_rows && pending.len() < FEWEST_SCALAR_OPERATIONS {
         return tasks;
     }
 
@@ -48,7 +57,7 @@ pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Ta
         match task.operation {
             Operation::Arithmetic(_) => {}
             Operation::Fold(Fold::Sum) => sums.extend(task.results[0]),
-            Operation::Fold(_) => last.push(task),
+            Operation::Fold(_) | Operation::SumOfLogs => last.push(task),
             _ => {
                 rounds.resize_with(rounds.len().max(round + 1), Vec::new);
                 rounds[round].push(task);

@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use wilks_plan::{Load, Operand, Operation, Order, Partials, Program, Routine, RoutineKind, Step};
+use wilks_plan::{
+    Arithmetic, Fold, Function, Load, Operand, Operation, Order, Partials, Program, Routine,
+    RoutineKind, Step,
+};
 
 use super::builder::{Builder, Leaf};
 use super::fusion::fuse;
@@ -60,19 +63,56 @@ pub fn schedule(builder: &mut Builder, outputs: &[Node], style: &Style) -> Progr
         }
     }
 
-    let mut row_tasks = tasks(builder, &rows);
+    let mut row_tasks = with_sums_of_logs(tasks(builder, &rows), &outputs);
+    let (mut before, mut after) = (tasks(builder, &before), tasks(builder, &after));
     if style.fused {
         row_tasks = fuse(builder, row_tasks, &outputs);
+        after = fuse(builder, after, &outputs);
+        let read_later =
+            row_tasks.iter().chain(&after).flat_map(|task| task.arguments.iter().copied());
+        before =
+            fuse(builder, before, &read_later.chain(outputs.iter().copied()).collect::<Vec<_>>());
     }
-    program.before = place_scalars(tasks(builder, &before), &mut places, &mut program.slots);
+    program.before = place_scalars(before, &mut places, &mut program.slots);
+    if outputs.iter().all(|output| late.contains(output)) && after.is_empty() {
+        let switches = outputs.iter().map(|&output| match places.get(&switch_of(output)?)? {
+            Operand::Scalar(slot) => Some(*slot),
+            _ => None,
+        });
+        program.sweep_if_any = switches.collect::<Option<_>>().unwrap_or_default();
+    }
     let mut registers = Registers::new(&row_tasks, &outputs);
     for (at, task) in row_tasks.into_iter().enumerate() {
         let step = registers.place(at, task, &mut places, &mut program);
         program.rows.push(step);
     }
-    program.after = place_scalars(tasks(builder, &after), &mut places, &mut program.slots);
+    program.after = place_scalars(after, &mut places, &mut program.slots);
     program.outputs = outputs.iter().map(|output| places[output]).collect();
     program
+}
+
+/// The condition c, if `fold` is the sum of `if c { x } else { 0 }`.
+fn switch_of(fold: Node) -> Option<Node> {
+    let is_sum = matches!(fold.op(), Op::Fold(Fold::Sum, _));
+    let [condition, _, otherwise] = fold.operands()[0].as_arithmetic(Arithmetic::Select)?;
+    (is_sum && otherwise.is(0.0)).then(|| condition.plain())
+}
+
+/// `tasks`, with each logarithm that is only summed merged into its sum.
+fn with_sums_of_logs(mut tasks: Vec<Task>, outputs: &[Node]) -> Vec<Task> {
+    let is_ln = |task: &Task| matches!(task.operation, Operation::Call(Function::Ln, _));
+    let logs: Vec<Node> =
+        tasks.iter().filter(|task| is_ln(task)).filter_map(|task| task.results[0]).collect();
+    for log in logs.into_iter().filter(|log| !outputs.contains(log)) {
+        let mut readers = tasks.iter_mut().filter(|task| task.arguments.contains(&log));
+        if let (Some(reader), None) = (readers.next(), readers.next())
+            && matches!(reader.operation, Operation::Fold(Fold::Sum))
+        {
+            (reader.operation, reader.arguments) = (Operation::SumOfLogs, log.operands());
+            tasks.retain(|task| task.results != [Some(log)]);
+        }
+    }
+    tasks
 }
 
 fn push<T>(items: &mut Vec<T>, item: T) -> usize {

@@ -101,7 +101,22 @@ impl Separator {
             }
             (Op::Divergence(divergence), &[_, y, m]) if y.is_data() && m.rows().is_none() => {
                 let centre = statistic(y) / count;
-                let spread = statistic(divergence.between(y, centre));
+                let by_row = guard.select(divergence.between(y, centre), 0.0);
+                let sum_if = |is_needed: Node| is_needed.select(by_row, 0.0).fold(Fold::Sum, rows);
+                let spread = match divergence.generator {
+                    None => sum_if(count.greater(0.0)),
+                    // The difference loses three digits at most, or else the rows are swept again.
+                    Some(generator) => {
+                        let (sign, each) = generator(y).split_scale();
+                        let whole = count * generator(centre);
+                        let difference = sign * statistic(each) - whole;
+                        let is_accurate = (1e-3 * (count + whole.magnitude())).less(difference);
+                        is_accurate.select(
+                            difference,
+                            sum_if(count.greater(0.0).and(is_accurate.negated())),
+                        )
+                    }
+                };
                 Some(count.greater(0.0).select(spread + count * divergence.between(centre, m), 0.0))
             }
             _ => None,

@@ -3,7 +3,7 @@
 //! Summing X'WX squares X's condition number. In a basis that nearly whitens it, nothing cancels.
 
 use nalgebra::{DMatrix, DVector};
-use wilks_plan::{Input, Order, Partial};
+use wilks_plan::{Input, Order};
 
 use super::chain::{Chain, Product, Target};
 use super::evaluator::Form;
@@ -40,15 +40,12 @@ impl Evaluator<'_> {
         let is_held = |coordinate: usize| basis.row(coordinate).iter().all(|&entry| entry == 0.0);
 
         model.jobs(quantity, at.order, Form::Rowwise, &mut |job| {
-            let mut chain = Chain::new(at.binding, &job, at.order);
+            let mut chain = Chain::default();
+            chain.link(at.binding, &job, at.order);
             let is_total = |position: usize| matches!(job.inputs[position], Input::Total(_));
             let (transformed, others): (Vec<Product>, Vec<Product>) =
                 chain.products.iter().partition(|product| {
-                    matches!(product.partial, Partial::Rows { .. })
-                        && matches!(
-                            product.target,
-                            Target::Gradient | Target::Cross | Target::Square
-                        )
+                    matches!(product.target, Target::Gradient | Target::Cross | Target::Square)
                         && !is_total(product.inputs.0)
                         && !is_total(product.inputs.1)
                 });
@@ -83,7 +80,6 @@ impl Evaluator<'_> {
                         .iter()
                         .filter(|own| is_moved(own.inputs.0) && is_moved(own.inputs.1))
                     {
-                        let Partial::Rows { values, .. } = product.partial else { continue };
                         let (right, sums) = match product.target {
                             Target::Gradient => (&[&ONES.0[..]][..], &mut *gradient),
                             Target::Square => (of(product.inputs.1), &mut *squares),
@@ -91,7 +87,7 @@ impl Evaluator<'_> {
                         };
                         let symmetric = product.target == Target::Square;
                         dispatch(Gram {
-                            weights: swept.rows(values),
+                            weights: swept.rows(product.values),
                             left: of(product.inputs.0),
                             right,
                             symmetric,

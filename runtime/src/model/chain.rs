@@ -4,7 +4,7 @@
 //! times the input's own curvature where it is a state or a total.
 
 use smallvec::SmallVec;
-use wilks_plan::{Input, Kernel, Order, Partial, Partials};
+use wilks_plan::{Input, Order, Partial, Partials};
 
 use super::binding::Binding;
 use super::evaluator::Derivatives;
@@ -34,7 +34,9 @@ pub(super) enum Target {
 /// Σ output × left × right over the rows, for every strand on each side.
 #[derive(Clone, Copy)]
 pub(super) struct Product<'a> {
-    pub partial: Partial,
+    /// The kernel's output that has the rows, and the one that multiplies them all.
+    pub values: usize,
+    scale: usize,
     pub target: Target,
     pub left: Jacobian<'a>,
     pub right: Jacobian<'a>,
@@ -44,7 +46,8 @@ pub(super) struct Product<'a> {
     pub size: usize,
 }
 
-/// The products of one kernel.
+/// The products of one kernel: one for each derivative that it gives row by row.
+#[derive(Default)]
 pub(super) struct Chain<'a> {
     pub products: SmallVec<[Product<'a>; 8]>,
 }
@@ -75,30 +78,31 @@ impl<'a> Product<'a> {
 
     /// Adds one block's rows to this product's sums.
     pub fn accumulate(&self, swept: &Swept, sums: &mut [f64]) {
-        let Partial::Rows { values, .. } = self.partial else { return };
-        let weights = swept.rows(values);
-        let columns = |jacobian: Jacobian| -> SmallVec<[&[f64]; 32]> {
-            jacobian.strands[..jacobian.dense]
-                .iter()
-                .map(|strand| swept.values(strand.values))
-                .collect()
-        };
+        let weights = swept.rows(self.values);
         let (dense, mut sums) = sums.split_at_mut(self.dense_size());
-        let symmetric = self.target == Target::Square;
-        let left = match self.target {
+        let columns = |jacobian: Jacobian<'a>| {
+            jacobian.strands[..jacobian.dense].iter().map(|strand| swept.values(strand.values))
+        };
+        let mut sides = SmallVec::<[&[f64]; 48]>::new();
+        match self.target {
             Target::Curvature(reading) => {
                 let first = Partials(self.left.dense).count(Order::Gradient);
-                (first..first + dense.len())
-                    .map(|position| swept.values(Values::State(reading, position)))
-                    .collect()
+                sides.extend(
+                    (first..first + dense.len())
+                        .map(|position| swept.values(Values::State(reading, position))),
+                );
             }
-            _ => columns(self.left),
-        };
-        let right = if symmetric { SmallVec::new() } else { columns(self.right) };
+            _ => sides.extend(columns(self.left)),
+        }
+        let (split, symmetric) = (sides.len(), self.target == Target::Square);
+        if !symmetric {
+            sides.extend(columns(self.right));
+        }
+        let (left, right) = sides.split_at(split);
         dispatch(Gram {
             weights,
-            left: &left,
-            right: if symmetric { &left } else { &right },
+            left,
+            right: if symmetric { left } else { right },
             symmetric,
             sums: dense,
         });
@@ -132,6 +136,21 @@ impl<'a> Product<'a> {
     /// Adds `scale` × this product's sums to `sink`.
     fn unpack(&self, scale: f64, sums: &[f64], sink: &mut Sink) {
         let (left, right) = (self.left.strands, self.right.strands);
+        // A predictor's own block, the bulk of most Hessians, goes straight in.
+        let is_plain =
+            self.target == Target::Square && left.len() == self.left.dense && left.len() > 1;
+        if is_plain {
+            let (size, hessian) = (sink.coordinates, sink.into.hessian.as_mut_slice());
+            for (j, (b, sums)) in left.iter().zip(sums.chunks(left.len())).enumerate() {
+                hessian[b.first * (size + 1)] += scale * b.scale * b.scale * sums[j];
+                for (a, sum) in left.iter().zip(sums).skip(j + 1) {
+                    let sum = scale * a.scale * b.scale * sum;
+                    hessian[a.first * size + b.first] += sum;
+                    hessian[b.first * size + a.first] += sum;
+                }
+            }
+            return;
+        }
         let mut add = |a: &Strand, b: &Strand, (i, j): (usize, usize), sum: f64| {
             let (i, j, sum) = (a.first + i, b.first + j, scale * a.scale * b.scale * sum);
             match self.target {
@@ -175,28 +194,26 @@ impl<'a> Product<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(binding: &'a Binding<'a>, job: &Job, order: Order) -> Self {
+    /// Adds the products of a job.
+    pub fn link(&mut self, binding: &'a Binding<'a>, job: &Job, order: Order) {
         let Job { inputs, kernel, .. } = *job;
-        let mut products = SmallVec::new();
+        if kernel.partials.iter().all(|partial| !matches!(partial, Partial::Rows { .. })) {
+            return;
+        }
         let mut push = |position: usize, target: Target, i: usize, j: usize| {
-            let partial = kernel.partials[position];
+            let Partial::Rows { values, scale } = kernel.partials[position] else { return };
             let jacobian = |at: usize| binding.strands.of(inputs[at]);
-            let (left, right) = match (partial, target) {
-                (Partial::Zero, _) => return,
-                (_, Target::Value) => (UNIT, UNIT),
-                (_, Target::Gradient | Target::Curvature(_)) => (jacobian(i), UNIT),
+            let (left, right, inputs) = match target {
+                Target::Value => (UNIT, UNIT, (i, j)),
+                Target::Gradient | Target::Curvature(_) => (jacobian(i), UNIT, (i, j)),
                 // The longer side goes on the left, where the tiles are widest.
-                _ if jacobian(i).dense < jacobian(j).dense => (jacobian(j), jacobian(i)),
-                _ => (jacobian(i), jacobian(j)),
+                _ if jacobian(i).dense < jacobian(j).dense => (jacobian(j), jacobian(i), (j, i)),
+                _ => (jacobian(i), jacobian(j), (i, j)),
             };
-            let swapped = matches!(target, Target::Cross) && jacobian(i).dense < jacobian(j).dense;
-            let inputs = if swapped { (j, i) } else { (i, j) };
-            let mut product = Product { partial, target, left, right, inputs, size: 0 };
-            if let Partial::Rows { .. } = partial {
-                product.size = product.dense_size()
-                    + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
-            }
-            products.push(product);
+            let mut product = Product { values, scale, target, left, right, inputs, size: 0 };
+            product.size = product.dense_size()
+                + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
+            self.products.push(product);
         };
         let layout = Partials(inputs.len());
         push(0, Target::Value, 0, 0);
@@ -210,7 +227,6 @@ impl<'a> Chain<'a> {
                 }
             }
         }
-        Self { products }
     }
 
     /// How many sums a sweep keeps.
@@ -226,27 +242,12 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Adds `sign` × the kernel's value and derivatives to `sink`, given the sweep's results.
-    pub fn unpack(
-        &self,
-        kernel: &Kernel,
-        slots: &Slots,
-        mut sums: &[f64],
-        sign: f64,
-        sink: &mut Sink,
-    ) {
+    /// Adds the products to `sink`, given their sums.
+    pub fn unpack(&self, job: &Job, slots: &Slots, mut sums: &[f64], sink: &mut Sink) {
         for product in &self.products {
             let own;
             (own, sums) = sums.split_at(product.size);
-            match product.partial {
-                Partial::Zero => {}
-                Partial::Summed(output) => {
-                    product.unpack(sign, &[slots.output(&kernel.program, output)], sink)
-                }
-                Partial::Rows { scale, .. } => {
-                    product.unpack(sign * slots.output(&kernel.program, scale), own, sink)
-                }
-            }
+            product.unpack(job.sign * slots.output(&job.kernel.program, product.scale), own, sink);
         }
     }
 }
@@ -260,6 +261,32 @@ pub(super) struct Sink<'a> {
 }
 
 impl Sink<'_> {
+    /// Adds what a job's kernel has summed itself, which is in scalar inputs alone.
+    pub fn add_sums(&mut self, binding: &Binding, job: &Job, slots: &Slots) {
+        let sum = |position: usize| match job.kernel.partials.get(position)? {
+            Partial::Summed(output) => Some(job.sign * slots.output(&job.kernel.program, *output)),
+            _ => None,
+        };
+        let coordinate = |position: usize| match job.inputs[position] {
+            Input::Parameter(parameter) => binding.offsets[parameter],
+            input => binding.strands.of(input).strands[0].first,
+        };
+        self.into.value += sum(0).unwrap_or(0.0);
+        let layout = Partials(job.inputs.len());
+        for a in 0..layout.0 {
+            if let Some(slope) = sum(layout.first(a)) {
+                self.gradient(coordinate(a), slope);
+            }
+            for b in (0..=a).filter(|_| job.kernel.partials.len() > layout.count(Order::Gradient)) {
+                let Some(curvature) = sum(layout.second(a, b)) else { continue };
+                self.hessian(coordinate(a), coordinate(b), curvature);
+                if a != b {
+                    self.hessian(coordinate(b), coordinate(a), curvature);
+                }
+            }
+        }
+    }
+
     #[inline]
     fn gradient(&mut self, i: usize, slope: f64) {
         let Some(total) = i.checked_sub(self.coordinates).map(|total| &self.totals[total]) else {

@@ -51,6 +51,13 @@ pub(super) fn collapse(
         merged = Merged::default();
     }
 
+    // Few rows are not worth hashing to find out that some column is continuous.
+    let starts_distinct = |column: &&[f64]| {
+        (1..16).all(|at| (0..at).all(|before| column[row(before)] != column[row(at)]))
+    };
+    if rows < 1024 && columns.iter().any(starts_distinct) {
+        return None;
+    }
     let sweeps = if rows < 4096 { 4 * SWEEPS } else { SWEEPS };
     if sweeps * row_cost < 2 * COLUMN_COST * (1 + columns.len() + codes.len()) {
         return None;

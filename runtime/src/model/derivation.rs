@@ -56,7 +56,7 @@ impl Binding<'_> {
 
     /// Runs the steps of a program of data alone that come before its sweep.
     pub(super) fn begin(&self, program: &Program, statistics: &[f64]) -> Slots {
-        let mut slots = Slots::default();
+        let mut slots = Slots::new(self.compiled.kernels);
         slots.begin(program, |load| match load {
             Load::Constant(constant) => self.constants[constant],
             Load::Statistic(statistic) => statistics[statistic],

@@ -77,7 +77,7 @@ pub(crate) struct Evaluator<'a> {
 impl<'a> Model<'a> {
     /// Working memory for evaluations. It is cheap to make, and `Send`.
     pub(crate) fn evaluator(&self, settings: Settings) -> Evaluator<'a> {
-        let work = Work::new(settings);
+        let work = Work::new(&self.binding, settings);
         Evaluator { model: self.clone(), smoothing: vec![0.0; self.plan().kinks.len()], work }
     }
 

@@ -65,6 +65,8 @@ pub(super) struct Picked {
     /// Which rows they were, padding included.
     origin: Vec<u32>,
     needs: Needs,
+    /// The position among the needed columns of each of the store's.
+    places: SmallVec<[u32; 32]>,
     /// Each needed column in turn and then the weights, from `aligned` on.
     values: Vec<f64>,
     aligned: usize,
@@ -84,9 +86,16 @@ impl Picked {
             Vec::with_capacity((needs.columns.len() + 1) * stride + MAX_WIDTH);
         let aligned = values.as_ptr().align_offset(MAX_WIDTH * size_of::<f64>()) % MAX_WIDTH;
         values.resize(aligned, 0.0);
-        for &column in &needs.columns {
+        let mut places = smallvec::smallvec![0; needs.columns.last().map_or(0, |last| last + 1)];
+        let run = origin[..rows]
+            .is_sorted_by(|a, b| a + 1 == *b)
+            .then(|| origin.first().map_or(0, |&first| first as usize));
+        for (place, &column) in (0..).zip(&needs.columns) {
+            places[column] = place;
             let column = &store.columns[column][..];
-            values.extend(origin.iter().map(|&row| column[row as usize]));
+            let copied = run.map_or(&[][..], |first| &column[first..first + rows]);
+            values.extend_from_slice(copied);
+            values.extend(origin[copied.len()..].iter().map(|&row| column[row as usize]));
         }
         values.extend(weights.take(rows));
         values.resize(values.len() + stride - rows, 0.0);
@@ -95,7 +104,7 @@ impl Picked {
             let own = &store.codes[own][..];
             codes.extend(origin.iter().map(|&row| own[row as usize]));
         }
-        Self { origin, needs: needs.clone(), values, aligned, codes }
+        Self { origin, needs: needs.clone(), places, values, aligned, codes }
     }
 
     fn column_at(&self, position: usize) -> &[f64] {
@@ -120,7 +129,13 @@ impl Frame {
 
     /// All the `rows` of a row set, weighted by a column if there is one.
     pub fn whole(binding: &Binding, needs: &Needs, rows: usize, weight: Option<usize>) -> Self {
-        let direct = if rows.is_multiple_of(MAX_WIDTH) { rows } else { rows / BLOCK * BLOCK };
+        // The products of many columns are much faster on aligned ones, so a few rows are copied.
+        let is_worth_aligning = rows <= BLOCK && needs.columns.len() > 8;
+        let direct = if rows.is_multiple_of(MAX_WIDTH) && !is_worth_aligning {
+            rows
+        } else {
+            (rows - 1) / BLOCK * BLOCK
+        };
         let weights = (direct..rows)
             .map(|row| weight.map_or(1.0, |column| binding.store.columns[column][row]));
         let picked = (direct < rows).then(|| {
@@ -184,12 +199,10 @@ pub(super) struct View<'v> {
 }
 
 impl<'v> View<'v> {
-    #[inline]
+    #[inline(always)]
     pub fn column(&self, column: usize) -> &'v [f64] {
         let values = match self.picked {
-            Some(picked) => {
-                picked.column_at(picked.needs.columns.partition_point(|&own| own < column))
-            }
+            Some(picked) => picked.column_at(picked.places[column] as usize),
             None => &self.store.columns[column],
         };
         &values[self.start..][..self.weights.len()]

@@ -75,7 +75,7 @@ impl<'b> Swept<'b> {
 /// The rough cost of one row of `program`, in the units of `Function::cost`.
 pub(super) fn row_cost(binding: &Binding, program: &Program) -> usize {
     let steps = program.rows.iter().map(|step| match &step.operation {
-        Operation::Arithmetic(_) | Operation::Fold(_) => 1,
+        Operation::Arithmetic(_) | Operation::Fold(_) | Operation::SumOfLogs => 1,
         Operation::Call(function, _) => function.cost(),
         Operation::Fused { .. } => 3,
         // Most routines are fallbacks that skip most rows.
@@ -98,8 +98,7 @@ impl<'s> Sweep<'s> {
         slots: &'s Slots,
         frame: &'s Frame,
     ) -> Self {
-        let machine =
-            Machine { program, slots, kernels: binding.compiled.kernels, width: MAX_WIDTH };
+        let machine = Machine { program, slots, width: MAX_WIDTH };
         Self {
             binding,
             machine,
@@ -112,7 +111,7 @@ impl<'s> Sweep<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn values<'b>(&'b self, view: &View<'b>, values: Values) -> &'b [f64] {
         match values {
             Values::Ones => &ONES.0[..view.weights.len()],
@@ -126,10 +125,12 @@ impl<'s> Sweep<'s> {
     /// The Jacobian times `vector`, for each row of a block.
     pub fn combine(&self, view: &View, jacobian: Jacobian, vector: &[f64], result: &mut Block) {
         let (dense, by_level) = jacobian.strands.split_at(jacobian.dense);
-        let terms: SmallVec<[(f64, &[f64]); 32]> = dense
-            .iter()
-            .map(|strand| (strand.scale * vector[strand.first], self.values(view, strand.values)))
-            .collect();
+        let mut terms = SmallVec::<[(f64, &[f64]); 32]>::new();
+        terms.extend(
+            dense.iter().map(|strand| {
+                (strand.scale * vector[strand.first], self.values(view, strand.values))
+            }),
+        );
         let result = &mut result.0[..view.weights.len()];
         if self.exact {
             dispatch(CombineExactly { terms: &terms, result });
@@ -172,8 +173,8 @@ impl<'s> Sweep<'s> {
                         Source::Argument(_) => &self.argument[view.first_row..],
                     })
                 };
-                let sources: SmallVec<[Argument; 12]> =
-                    program.sources.iter().map(source).collect();
+                let mut sources = SmallVec::<[Argument; 12]>::new();
+                sources.extend(program.sources.iter().map(source));
                 self.machine.run(&sources, view.weights, registers, folds);
                 visit(&Swept { sweep: self, view, sources: &sources, registers });
             }
@@ -204,6 +205,9 @@ impl<'s> Sweep<'s> {
         totals.clear();
         if width == 0 {
             return;
+        }
+        if self.machine.slots.skips_sweep(program) {
+            return totals.resize(width, 0.0);
         }
         let (blocks, stretch) = (self.frame.blocks(), self.stretch(width));
         let tasks = blocks.div_ceil(stretch).max(1);

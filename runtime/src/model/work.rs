@@ -132,8 +132,13 @@ impl Wanted {
 }
 
 impl Work {
-    pub fn new(settings: Settings) -> Self {
-        Self { settings, width: MAX_WIDTH, ..Self::default() }
+    pub fn new(binding: &Binding, settings: Settings) -> Self {
+        Self {
+            settings,
+            slots: Slots::new(binding.compiled.kernels),
+            width: MAX_WIDTH,
+            ..Self::default()
+        }
     }
 
     /// Solves the differential equations and finds the totals, as far as wanted. False if it cannot.
@@ -219,7 +224,8 @@ impl Work {
 
     /// Adds a job's value and derivatives to `into`.
     pub fn add(&mut self, at: At, job: &Job, into: &mut Derivatives) {
-        let chain = Chain::new(at.binding, job, at.order);
+        let mut chain = Chain::default();
+        chain.link(at.binding, job, at.order);
         let mut sums = std::mem::take(&mut self.sums);
         let sweep = self.sweep(at, &job.kernel.program, job.inputs, job.frame, job.statistics);
         sweep.reduce(chain.size(), &mut sums, &|swept, sums| chain.accumulate(swept, sums));
@@ -240,6 +246,7 @@ impl Work {
         self.slots.finish(&job.kernel.program, folds);
         let mut sink =
             Sink { into, order: at.order, coordinates: at.point.len(), totals: &self.totals };
-        chain.unpack(job.kernel, &self.slots, sums, job.sign, &mut sink);
+        chain.unpack(job, &self.slots, sums, &mut sink);
+        sink.add_sums(at.binding, job, &self.slots);
     }
 }

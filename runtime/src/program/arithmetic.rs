@@ -2,7 +2,7 @@
 
 use wilks_plan::{Arithmetic, Fold};
 
-use crate::math::{Argument, BLOCK, Block, Lane, Vectorized};
+use crate::math::{Argument, BLOCK, Block, Lane, MAX_WIDTH, Vectorized};
 
 /// Evaluates `$body` for each lane of rows, with the arguments' lanes under the given names.
 macro_rules! for_each_lane {
@@ -96,17 +96,60 @@ impl Vectorized for Reduce<'_> {
     #[inline(always)]
     fn run<L: Lane>(self, token: L::Token) -> f64 {
         let Self { fold, values, weights } = self;
-        let (rows, weights) = (weights.len(), Argument::Rows(weights));
-        let (zero, mut total) = (L::splat(token, 0.0), L::splat(token, fold.identity()));
-        match fold {
-            Fold::Sum => for_each_lane!(token, rows, at, [values, weights] => {
-                total = total + L::select(weights.equal(zero), zero, weights * values)
-            }),
-            Fold::Min => for_each_lane!(token, rows, at, [values] => total = values.min(total)),
-            Fold::Max => for_each_lane!(token, rows, at, [values] => total = values.max(total)),
+        let rows = weights.len().min(BLOCK);
+        let (values, weights) = (Reader::<L>::new(token, values, rows), &weights[..rows]);
+        let zero = L::splat(token, 0.0);
+        // Two running results halve the wait on each.
+        macro_rules! fold {
+            (|$total:ident, $at:ident| $next:expr) => {{
+                let (mut totals, mut first) = ([L::splat(token, fold.identity()); 2], 0);
+                while first + L::WIDTH <= rows {
+                    let ($total, $at) = (totals[0], first);
+                    totals = [totals[1], $next];
+                    first += L::WIDTH;
+                }
+                totals
+            }};
         }
-        let mut elements = [fold.identity(); crate::math::MAX_WIDTH];
-        total.store(&mut elements);
+        let [a, b] = match fold {
+            Fold::Sum => fold!(|total, at| {
+                let weight = L::load(token, &weights[at..]);
+                total + L::select(weight.equal(zero), zero, weight * values.at(at))
+            }),
+            Fold::Min => fold!(|total, at| values.at(at).min(total)),
+            Fold::Max => fold!(|total, at| values.at(at).max(total)),
+        };
+        let mut elements = [fold.identity(); MAX_WIDTH];
+        match fold {
+            Fold::Sum => return (a + b).sum(),
+            Fold::Min => a.min(b).store(&mut elements),
+            Fold::Max => a.max(b).store(&mut elements),
+        }
         elements.into_iter().fold(fold.identity(), |a, b| fold.combine(a, b))
+    }
+}
+
+/// The products of a whole block's rows, eight at a time, unless one might leave an `f64`'s range.
+pub(super) struct ProductsOfEight<'a>(pub &'a [f64]);
+
+impl Vectorized for ProductsOfEight<'_> {
+    type Output = Option<[f64; BLOCK / 8]>;
+
+    #[inline(always)]
+    fn run<L: Lane>(self, token: L::Token) -> Self::Output {
+        let (values, mut products) = (&self.0[..BLOCK], [0.0; BLOCK / 8]);
+        let one = L::splat(token, 1.0);
+        let (mut least, mut greatest) = (one, one);
+        for group in (0..BLOCK / 8).step_by(L::WIDTH) {
+            let (mut product, mut low, mut high) = (one, one, one);
+            for factor in 0..8 {
+                let value = L::load(token, &values[8 * group + factor * L::WIDTH..]);
+                (product, low, high) = (product * value, value.min(low), value.max(high));
+            }
+            (least, greatest) = (low.min(least), high.max(greatest));
+            product.store(&mut products[group..]);
+        }
+        L::all(L::splat(token, 1e-35).less(least) & greatest.less(L::splat(token, 1e35)))
+            .then_some(products)
     }
 }

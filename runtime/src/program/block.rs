@@ -1,9 +1,9 @@
 //! The row steps of a program, on one block.
 
 use smallvec::SmallVec;
-use wilks_plan::{Operand, Operation, Program, Source};
+use wilks_plan::{Fold, Function, Operand, Operation, Order, Program, Source};
 
-use super::arithmetic::{Map, Reduce};
+use super::arithmetic::{Map, ProductsOfEight, Reduce};
 use super::{Slots, routine, with_blocks};
 use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, apply, apply_scalar, dispatch};
 
@@ -39,7 +39,7 @@ impl KernelBlock<'_> {
 pub(crate) struct Machine<'a> {
     pub program: &'a Program,
     pub slots: &'a Slots,
-    pub kernels: &'a [RowKernel],
+
     /// The most elements in a compiled loop's lane.
     pub width: usize,
 }
@@ -68,7 +68,6 @@ impl<'a> Machine<'a> {
                     Argument::Rows(&above[register - first - step.results].0)
                 }
             };
-            let arguments = || step.arguments.iter().map(read).collect::<SmallVec<[Argument; 8]>>();
             match &step.operation {
                 &Operation::Arithmetic(operation) => {
                     let argument =
@@ -77,29 +76,42 @@ impl<'a> Machine<'a> {
                     dispatch(Map { operation, arguments, result: &mut results[0], rows });
                 }
                 &Operation::Call(function, order) => {
-                    let arguments = arguments();
-                    if arguments.iter().any(|argument| matches!(argument, Argument::Rows(_))) {
-                        apply(function, order, &arguments, results, rows);
-                    } else {
-                        let (scalars, _) = separate(arguments);
-                        let mut values = [0.0; 10];
-                        apply_scalar(function, order, &scalars, &mut values[..results.len()]);
-                        results
-                            .iter_mut()
-                            .zip(values)
-                            .for_each(|(result, value)| result.0[..rows].fill(value));
-                    }
+                    let mut arguments = [Argument::Uniform(0.0); 5];
+                    arguments
+                        .iter_mut()
+                        .zip(&step.arguments)
+                        .for_each(|(own, operand)| *own = read(operand));
+                    call(function, order, &arguments[..step.arguments.len()], results, rows);
                 }
                 Operation::Routine(routine, order) => {
-                    routine::apply(routine, *order, &arguments(), results, rows)
+                    let mut arguments = SmallVec::<[Argument; 16]>::new();
+                    arguments.extend(step.arguments.iter().map(read));
+                    routine::apply(routine, *order, &arguments, results, rows);
+                }
+                Operation::SumOfLogs => {
+                    folds[step.result] += sum_of_logs(read(&step.arguments[0]), weights)
                 }
                 &Operation::Fold(fold) => {
-                    let own = dispatch(Reduce { fold, values: read(&step.arguments[0]), weights });
+                    let own = match read(&step.arguments[0]) {
+                        Argument::Uniform(value)
+                            if fold == Fold::Sum && weights.as_ptr() == ONES.0.as_ptr() =>
+                        {
+                            value * rows as f64
+                        }
+                        values => dispatch(Reduce { fold, values, weights }),
+                    };
                     folds[step.result] = fold.combine(folds[step.result], own);
                 }
                 &Operation::Fused { kernel, first_sum } => {
-                    let (scalars, inputs) = separate(step.arguments.iter().map(read));
-                    self.kernels[kernel](&mut KernelBlock {
+                    let (mut scalars, mut inputs) =
+                        (SmallVec::<[f64; 32]>::new(), SmallVec::<[&[f64]; 16]>::new());
+                    for operand in &step.arguments {
+                        match read(operand) {
+                            Argument::Uniform(value) => scalars.push(value),
+                            Argument::Rows(values) => inputs.push(values),
+                        }
+                    }
+                    self.slots.kernel(kernel)(&mut KernelBlock {
                         width: self.width,
                         scalars: &scalars,
                         inputs: &inputs,
@@ -128,18 +140,41 @@ impl<'a> Machine<'a> {
     }
 }
 
-#[inline(always)]
-fn separate<'a>(
-    arguments: impl IntoIterator<Item = Argument<'a>>,
-) -> (SmallVec<[f64; 32]>, SmallVec<[&'a [f64]; 16]>) {
-    let (mut scalars, mut rows) = (SmallVec::new(), SmallVec::new());
-    for argument in arguments {
-        match argument {
-            Argument::Uniform(value) => scalars.push(value),
-            Argument::Rows(values) => rows.push(values),
+/// `apply`, also where a routine's body finds every argument uniform.
+fn call(
+    function: Function,
+    order: Order,
+    arguments: &[Argument],
+    results: &mut [Block],
+    rows: usize,
+) {
+    let mut scalars = [0.0; 5];
+    for (scalar, argument) in scalars.iter_mut().zip(arguments) {
+        match *argument {
+            Argument::Uniform(value) => *scalar = value,
+            Argument::Rows(_) => return apply(function, order, arguments, results, rows),
         }
     }
-    (scalars, rows)
+    let mut values = [0.0; 10];
+    apply_scalar(function, order, &scalars[..arguments.len()], &mut values[..results.len()]);
+    results.iter_mut().zip(values).for_each(|(result, value)| result.0[..rows].fill(value));
+}
+
+/// Σ weight × ln(value). A whole block of unit weights takes one logarithm for eight rows.
+fn sum_of_logs(values: Argument, weights: &[f64]) -> f64 {
+    let products = match values {
+        Argument::Rows(values) if std::ptr::eq(weights, &ONES.0[..]) => {
+            dispatch(ProductsOfEight(values))
+        }
+        _ => None,
+    };
+    let (values, weights) = products
+        .as_ref()
+        .map_or((values, weights), |own| (Argument::Rows(own), &weights[..own.len()]));
+    with_blocks(1, |logs| {
+        call(Function::Ln, Order::Value, &[values], logs, weights.len());
+        dispatch(Reduce { fold: Fold::Sum, values: Argument::Rows(&logs[0].0), weights })
+    })
 }
 
 /// Runs a routine's body on `rows` points, a multiple of 8 up to `BLOCK`, and lends its outputs.
@@ -157,7 +192,7 @@ pub(crate) fn run_body<T>(
         other => unreachable!("a body does not read {other:?}"),
     };
     let sources: SmallVec<[Argument; 16]> = body.sources.iter().map(source).collect();
-    let machine = Machine { program: body, slots: &slots, kernels: &[], width: MAX_WIDTH };
+    let machine = Machine { program: body, slots: &slots, width: MAX_WIDTH };
     with_blocks(body.registers, |registers| {
         machine.run(&sources, &ONES.0[..rows], registers, &mut []);
         let outputs =

@@ -3,41 +3,60 @@
 use smallvec::SmallVec;
 use wilks_plan::{Load, Operand, Operation, Program, Step};
 
-use super::{routine, with_blocks};
+use super::{KernelBlock, RowKernel, routine, with_blocks};
 use crate::math::{Argument, apply_scalar};
 
 /// A program's scalars.
 #[derive(Default)]
-pub(crate) struct Slots(SmallVec<[f64; 128]>);
+pub(crate) struct Slots {
+    values: Vec<f64>,
+    kernels: &'static [RowKernel],
+}
 
 impl Slots {
+    /// Slots for programs whose fused steps are these.
+    pub fn new(kernels: &'static [RowKernel]) -> Self {
+        Self { values: Vec::new(), kernels }
+    }
+
     /// Loads what `program` reads, and runs its steps before the sweep.
     #[inline]
     pub fn begin(&mut self, program: &Program, load: impl Fn(Load) -> f64) {
-        self.0.clear();
-        self.0.resize(program.slots, 0.0);
-        for (slot, &wanted) in self.0.iter_mut().zip(&program.loads) {
+        if self.values.len() < program.slots {
+            self.values.resize(program.slots, 0.0);
+        }
+        for (slot, &wanted) in self.values.iter_mut().zip(&program.loads) {
             *slot = if let Load::Number(number) = wanted { number } else { load(wanted) };
         }
-        run(&program.before, &mut self.0);
+        run(&program.before, self.kernels, &mut self.values);
     }
 
     /// Takes the results of the sweep's folds, and runs the steps after it.
     pub fn finish(&mut self, program: &Program, folds: &[f64]) {
         for (&(_, slot), &fold) in program.folds.iter().zip(folds) {
-            self.0[slot] = fold;
+            self.values[slot] = fold;
         }
-        run(&program.after, &mut self.0);
+        run(&program.after, self.kernels, &mut self.values);
+    }
+
+    /// Whether the program's folds are known to be 0 without a sweep.
+    pub fn skips_sweep(&self, program: &Program) -> bool {
+        !program.sweep_if_any.is_empty()
+            && program.sweep_if_any.iter().all(|&slot| self.values[slot] == 0.0)
+    }
+
+    pub(super) fn kernel(&self, kernel: usize) -> RowKernel {
+        self.kernels[kernel]
     }
 
     pub fn values(&self) -> &[f64] {
-        &self.0
+        &self.values
     }
 
     /// The program's output number `output`, which is a scalar.
     #[inline]
     pub fn output(&self, program: &Program, output: usize) -> f64 {
-        read(&self.0, program.outputs[output])
+        read(&self.values, program.outputs[output])
     }
 }
 
@@ -49,7 +68,7 @@ fn read(slots: &[f64], operand: Operand) -> f64 {
     }
 }
 
-fn run(steps: &[Step], slots: &mut [f64]) {
+fn run(steps: &[Step], kernels: &[RowKernel], slots: &mut [f64]) {
     for step in steps {
         let arguments = step.arguments.iter().map(|&operand| read(slots, operand));
         match &step.operation {
@@ -59,11 +78,12 @@ fn run(steps: &[Step], slots: &mut [f64]) {
                 slots[step.result] = operation.apply(argument(0), argument(1), argument(2));
             }
             Operation::Call(function, order) => {
-                let arguments: SmallVec<[f64; 5]> = arguments.collect();
+                let mut values = [0.0; 5];
+                values.iter_mut().zip(arguments).for_each(|(value, argument)| *value = argument);
                 apply_scalar(
                     *function,
                     *order,
-                    &arguments,
+                    &values[..step.arguments.len()],
                     &mut slots[step.result..][..step.results],
                 );
             }
@@ -77,7 +97,20 @@ fn run(steps: &[Step], slots: &mut [f64]) {
                     }
                 });
             }
-            Operation::Fold(_) | Operation::Fused { .. } => unreachable!("only a sweep has these"),
+            &Operation::Fused { kernel, .. } => {
+                let mut scalars = SmallVec::<[f64; 64]>::new();
+                scalars.extend(arguments);
+                let sums = &mut slots[step.result..][..step.results];
+                kernels[kernel](&mut KernelBlock {
+                    width: 1,
+                    scalars: &scalars,
+                    inputs: &[],
+                    weights: &[],
+                    outputs: &mut [],
+                    sums,
+                });
+            }
+            Operation::Fold(_) | Operation::SumOfLogs => unreachable!("only a sweep has these"),
         }
     }
 }

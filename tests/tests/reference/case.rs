@@ -90,7 +90,9 @@ impl Case {
     fn check_fit(&self, fit: &Fit) -> Result<()> {
         let expected = &self.expected;
         check_parameters(fit, expected)?;
-        for (name, found) in [("n", fit.n()), ("k", fit.k()), ("aic", fit.aic()), ("bic", fit.bic())] {
+        for (name, found) in
+            [("n", fit.n()), ("k", fit.k()), ("aic", fit.aic()), ("bic", fit.bic())]
+        {
             assert_near(name, found, &expected[name], 2e-6);
         }
         for (name, derived) in entries(&expected["derived"]) {

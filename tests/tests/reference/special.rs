@@ -41,7 +41,8 @@ fn log_tails() -> Result<()> {
         // Powers of two, so that dividing by them is exact: one row, and enough for any lane.
         for rows in [1, 16] {
             let model = tail(family, side == "logsf", cell("x"), rows)?;
-            let theta: Vec<f64> = (1..=model.names().len()).map(|i| cell(&format!("p{i}"))).collect();
+            let theta: Vec<f64> =
+                (1..=model.names().len()).map(|i| cell(&format!("p{i}"))).collect();
             let mut compare = |name: &str, found: f64, floor: f64, tolerance: f64| {
                 let (found, expected) = (-found / rows as f64, cell(name));
                 let is_close = (found - expected).abs() <= tolerance * expected.abs().max(floor);

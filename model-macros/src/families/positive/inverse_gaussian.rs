@@ -11,8 +11,11 @@ pub struct InverseGaussian {
 }
 
 /// (y − m)² / m²y, the divergence of 1 / y.
-const DEVIANCE: Divergence =
-    Divergence { name: "inverse Gaussian", formula: |y, m| ((y - m) / m).square() * y.recip() };
+const DEVIANCE: Divergence = Divergence {
+    name: "inverse Gaussian",
+    generator: None,
+    formula: |y, m| ((y - m) / m).square() * y.recip(),
+};
 
 impl Family for InverseGaussian {
     fn support(&self) -> Support {
