@@ -1,0 +1,389 @@
+//! Optima that are hard to find or to judge. Expected values are closed forms, or from mpmath at
+//! 30 digits where they are given to six decimals.
+
+use std::time::Duration;
+
+use rand::{Rng, SeedableRng};
+use rand_distr::StandardNormal;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use wilks::ErrorKind::{Limit, NoFiniteOptimum, NotConverged, NotIdentified, Usage};
+use wilks::{Fit, Model, Options, Result, model};
+use wilks_tests::checks::{assert_refused, assert_relative};
+
+#[track_caller]
+fn assert_decimals(found: f64, expected: f64) {
+    assert!(found == expected || (found - expected).abs() < 1e-6, "found {found}, expected {expected}");
+}
+
+#[track_caller]
+fn assert_interval(fit: &Fit, name: &str, lower: f64, upper: f64) {
+    let interval = fit.interval(name, 0.95).unwrap();
+    assert_decimals(interval.lower, lower);
+    assert_decimals(interval.upper, upper);
+}
+
+fn normals(count: usize, seed: u64) -> Vec<f64> {
+    Xoshiro256PlusPlus::seed_from_u64(seed).sample_iter(StandardNormal).take(count).collect()
+}
+
+fn gamma(y: &[f64]) -> Result<Model<'_>> {
+    model! { data y; param shape > 0, rate > 0; y ~ Gamma(shape, rate); }
+}
+
+fn logistic<'a>(x: &'a [f64], y: &'a [f64]) -> Result<Model<'a>> {
+    model! {
+        data x, y;
+        param intercept, slope;
+        y ~ Bernoulli(logistic(intercept + slope * x));
+        slope ~ Normal(0, 2.5);
+    }
+}
+
+fn regression<'a>(x: &'a [Vec<f64>], y: &'a [f64]) -> Result<Model<'a>> {
+    model! { data x: matrix, y; param b[x], sigma > 0; y ~ Normal(dot(x, b), sigma); }
+}
+
+fn mixture(y: &[f64]) -> Result<Model<'_>> {
+    model! {
+        data y;
+        param w in 0..1, m1, m2, s1 > 0, s2 > 0;
+        y ~ Mixture(w => Normal(m1, s1), _ => Normal(m2, s2));
+    }
+}
+
+fn group_rates<'a>(group: &'a [usize], y: &'a [f64]) -> Result<Model<'a>> {
+    model! { data group: factor, y; param b0, u[group] baseline; y ~ Poisson(exp(b0 + u[group])); }
+}
+
+#[test]
+fn a_start_by_a_lesser_mode_still_finds_the_best() -> Result<()> {
+    let y = [-2.2, -1.8, 1.6, 2.2, 2.9];
+    let fit = model! { data y; param m start -1.6; y ~ Cauchy(m, 1); }?.fit()?;
+    assert_decimals(fit["m"], 1.912562);
+    assert_decimals(fit.log_likelihood(), -12.155854);
+    assert_interval(&fit, "m", 0.173888, 3.084263);
+    Ok(())
+}
+
+#[test]
+fn units_and_far_starts_do_not_matter() -> Result<()> {
+    for unit in [1e9, 1e-9] {
+        let y = [1.0, 2.0, 3.0, 5.0, 8.0, 13.0].map(|y| y * unit);
+        let far = gamma(&y)?.start("shape", 1e6)?.start("rate", 1.0)?;
+        for fit in [gamma(&y)?.fit()?, far.fit_with(&Options::new().starts(1))?] {
+            assert_decimals(fit["shape"], 1.648255);
+            assert_decimals(fit.se("shape")?, 0.872321);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_family_rests_at_its_limit() -> Result<()> {
+    let y = [2, 3, 3, 4, 3, 2, 4, 3];
+    let fit = model! { data y; param mean > 0, phi > 0; y ~ NegativeBinomial(mean, phi); }?.fit()?;
+    assert_decimals(fit["mean"], 3.0);
+    assert_eq!(fit["phi"], f64::INFINITY);
+    assert_decimals(fit.log_likelihood(), -12.542745);
+    assert_decimals(fit.se("mean")?, (3.0_f64 / 8.0).sqrt());
+    assert_interval(&fit, "phi", 4.205566, f64::INFINITY);
+
+    let y = [1, 2, 3, 4, 5, 6, 7];
+    let fit = model! { data y; param nu > 0, mu, sigma > 0; y ~ StudentT(nu, mu, sigma); }?.fit()?;
+    assert_eq!(fit["nu"], f64::INFINITY);
+    assert_decimals(fit["sigma"], 2.0);
+    Ok(())
+}
+
+#[test]
+fn separation_is_named_and_a_prior_cures_it() -> Result<()> {
+    let partial = ([0., 0., 0., 0., 1., 1., 1.], [0., 0., 1., 1., 1., 1., 1.]);
+    let tied = ([1., 2., 3., 3., 4., 5., 6.], [0., 0., 0., 1., 1., 1., 1.]);
+    let complete = ([1., 2., 3., 4., 5., 6., 7.], [0., 0., 0., 1., 1., 1., 1.]);
+    for (x, y) in [partial, tied, complete] {
+        logistic(&x, &y)?.fit()?;
+        for (unit, shift) in [(1.0, 0.0), (1e9, 0.0), (1e-9, 0.0), (1.0, 1e6)] {
+            let x = x.map(|x| x * unit + shift);
+            assert_refused(logistic(&x, &y)?.mle(), NoFiniteOptimum, "`slope` goes to infinity");
+            assert_refused(logistic(&x, &y)?.mle(), NoFiniteOptimum, "prior");
+        }
+    }
+    let empty_level = group_rates(&[0, 0, 1, 1, 2, 2], &[3., 1., 0., 0., 2., 5.])?.fit();
+    assert_refused(empty_level, NoFiniteOptimum, "as `u[1]` goes to minus infinity,");
+    Ok(())
+}
+
+#[test]
+fn a_runaway_along_a_curved_valley_is_named() -> Result<()> {
+    let (x, y) = ([1, 2, 3, 4, 5, 6], [0.9, 2.1, 2.9, 4.2, 5.0, 6.4]);
+    let model = model! {
+        data x, y;
+        param top > 0, half > 0, sigma > 0;
+        y ~ Normal(top * x / (half + x), sigma);
+    }?;
+    assert_refused(model.fit(), NoFiniteOptimum, "`half` goes to infinity");
+    Ok(())
+}
+
+#[test]
+fn map_has_no_jacobian() -> Result<()> {
+    let y = [2, 0, 3, 1, 4];
+    let model = model! { data y; param rate > 0; y ~ Poisson(rate); rate ~ Gamma(2, 3); }?;
+    assert_relative(model.fit()?["rate"], 1.375, 1e-8);
+    assert_decimals(model.mle()?.aic(), 19.462977);
+    Ok(())
+}
+
+#[test]
+fn ridges_are_named() -> Result<()> {
+    let y = [2, 0, 3, 1, 4];
+    let ridges = [
+        model! { data y; param a > 0, b > 0; y ~ Poisson(a * b); }?,
+        model! { data y; param a, b; y ~ Poisson(a * b); }?,
+        model! { data y; param a > 0, b > 0; y ~ Poisson(a + b); }?,
+        model! { data y; param a, b, s > 0; y ~ Normal(a + b * b * b, s); }?,
+    ];
+    for ridge in ridges {
+        assert_refused(ridge.fit(), NotIdentified, "`a` and `b` are");
+        assert_refused(ridge.start("a", 30.0)?.start("b", 0.1)?.fit(), NotIdentified, "`a` and `b` are");
+    }
+    let (z, y) = (normals(60, 1), normals(20, 2));
+    let x: Vec<_> = z.chunks(3).map(|z| vec![1.0, z[0], z[1], z[2], 0.1 * z[0] + z[2]]).collect();
+    assert_refused(regression(&x, &y)?.fit(), NotIdentified, "`b[1]`, `b[3]` and `b[4]` are");
+    let x: Vec<_> = z.chunks(3).map(|z| vec![1.0, 0.0, z[1]]).collect();
+    assert_refused(regression(&x, &y)?.fit(), NotIdentified, "`b[1]` is");
+    Ok(())
+}
+
+#[test]
+fn estimates_rest_on_bounds_and_edges() -> Result<()> {
+    let y = [0; 5];
+    let fit = model! { data y; param rate > 0; y ~ Poisson(rate); }?.fit()?;
+    assert_eq!((fit["rate"], fit.log_likelihood()), (0.0, 0.0));
+    assert_interval(&fit, "rate", 0.0, 0.384146);
+    assert!(fit.se("rate").is_err());
+
+    let y = [1.0, 4.0, 2.5];
+    let fit = model! { data y; param top > 0; y ~ Uniform(0, top); }?.fit()?;
+    assert_eq!(fit["top"], 4.0);
+    assert_interval(&fit, "top", 4.0, 7.587768);
+
+    let y = [1, 2, 3, 2, 1, 0, 3, 4];
+    let inflated = model! {
+        data y;
+        param p in 0..1, rate > 0;
+        y ~ Mixture(p => Point(0), _ => Poisson(rate));
+    }?;
+    assert_eq!(inflated.fit()?["p"], 0.0);
+    assert_decimals(inflated.fit()?.se("rate")?, 0.5);
+
+    // The slope in `extra` is 0 on its bound, so only the curvature says to stay.
+    let y = [0.5, -0.5, 0.2, -0.2];
+    let fit = model! { data y; param mu, extra > 0; y ~ Normal(mu, sqrt(1 + extra * extra)); }?.fit()?;
+    assert_eq!(fit["extra"], 0.0);
+    Ok(())
+}
+
+#[test]
+fn many_rates_rest_on_their_bound_at_once() -> Result<()> {
+    let group: Vec<usize> = (0..600).map(|row| row / 2).collect();
+    let y: Vec<usize> = group.iter().map(|group| group % 3).collect();
+    let fit = model! { data group: factor, y; param rate[group] > 0; y ~ Poisson(rate[group]); }?.fit()?;
+    fit.theta().iter().zip(0..).for_each(|(&rate, group)| assert_relative(rate, f64::from(group % 3), 1e-7));
+    Ok(())
+}
+
+#[test]
+fn laplace_data_give_the_median() -> Result<()> {
+    let fit = |y: &[f64]| Ok::<_, wilks::Error>(model! { data y; param m, b > 0; y ~ Laplace(m, b); }?.fit()?.into_owned());
+    let odd = fit(&[1.0, 2.0, 4.0, 7.0, 20.0])?;
+    assert_eq!(odd["m"], 4.0);
+    assert_relative(odd["b"], 4.8, 1e-7);
+    assert_relative(odd.se("b")?, 4.8 / 5_f64.sqrt(), 1e-6);
+    assert!(odd.se("m").is_err());
+    // Below 1, Σ|y − m| is 34 − 5m, and the profile is 5 ln of that.
+    let lower = (34.0 - 24.0 * (1.920729410347062_f64 / 5.0).exp()) / 5.0;
+    assert_decimals(odd.interval("m", 0.95)?.lower, lower);
+    let even = fit(&[1.0, 2.0, 4.0, 7.0])?;
+    assert!((2.0..=4.0).contains(&even["m"]));
+    assert_relative(even["b"], 2.0, 1e-7);
+    assert_refused(fit(&[3.0, 3.0, 3.0]), NoFiniteOptimum, "`b`");
+    Ok(())
+}
+
+/// The best line passes through two points, so trying every pair finds it.
+#[test]
+fn least_absolute_deviations_agree_with_enumeration() -> Result<()> {
+    for seed in 0..20 {
+        let x = normals(25, seed);
+        let y: Vec<f64> = x.iter().zip(normals(25, seed + 100)).map(|(x, z)| 2.0 * x + z * z * z).collect();
+        let fit = model! { data x, y; param a, b, s > 0; y ~ Laplace(a + b * x, s); }?.fit()?;
+        let through = |i: usize, j: usize| {
+            let slope = (y[i] - y[j]) / (x[i] - x[j]);
+            (0..25).map(|k| (y[k] - y[i] - slope * (x[k] - x[i])).abs()).sum::<f64>() / 25.0
+        };
+        let least = (0..25).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| through(i, j));
+        assert_relative(fit["s"], least.fold(f64::INFINITY, f64::min), 1e-8);
+    }
+    Ok(())
+}
+
+/// Each x is seen twice, as far above the broken line as below, so least squares gives the truth.
+#[test]
+fn a_hinge_is_found_between_points_and_on_one() -> Result<()> {
+    for knot in [6.4, 6.0] {
+        let x: Vec<f64> = (0..40).map(|row| f64::from(row / 2)).collect();
+        let noise = [0.3, -0.3].into_iter().cycle();
+        let y: Vec<f64> = x.iter().zip(noise).map(|(x, noise)| 1.0 + 2.0 * (x - knot).max(0.0) + noise).collect();
+        let fit = model! {
+            data x, y;
+            param a, b, knot, sigma > 0;
+            y ~ Normal(a + b * max(x - knot, 0), sigma);
+        }?
+        .fit()?;
+        fit.theta().iter().zip([1.0, 2.0, knot, 0.3]).for_each(|(&found, truth)| assert_decimals(found, truth));
+    }
+    Ok(())
+}
+
+/// The optimality conditions: xⱼ·r is ±1 / scale where βⱼ is not 0, and no larger where it is.
+#[test]
+fn a_lasso_has_exact_zeros() -> Result<()> {
+    for (rows, columns, scale) in [(50, 8, 0.1), (400, 200, 0.03), (60, 150, 0.2)] {
+        let draws = normals(rows * (columns + 1), 7);
+        let x: Vec<Vec<f64>> = draws.chunks(columns + 1).map(|z| z[1..].iter().map(|own| own + 0.7 * z[0]).collect()).collect();
+        let y: Vec<f64> = x.iter().zip(normals(rows, 8)).map(|(x, z)| 2.0 * x[0] - x[3] + z).collect();
+        let fit = model! {
+            data x: matrix, y, scale: scalar;
+            param beta[x];
+            y ~ Normal(dot(x, beta), 1);
+            beta ~ Laplace(0, scale);
+        }?
+        .fit()?;
+        let beta = fit.theta();
+        let residual = |(x, y): (&Vec<f64>, &f64)| y - x.iter().zip(beta).map(|(x, b)| x * b).sum::<f64>();
+        let residuals: Vec<f64> = x.iter().zip(&y).map(residual).collect();
+        for (j, &coefficient) in beta.iter().enumerate() {
+            let pull = scale * x.iter().zip(&residuals).map(|(x, r)| x[j] * r).sum::<f64>();
+            if coefficient == 0.0 {
+                assert!(pull.abs() <= 1.0 + 1e-7, "beta[{j}] is 0 with a pull of {pull}");
+            } else {
+                assert_decimals(pull, coefficient.signum());
+            }
+        }
+        assert!(beta[0] > 1.0 && beta.iter().filter(|&&b| b == 0.0).count() >= columns / 3);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_exact_match_has_no_finite_optimum() -> Result<()> {
+    for y in [&[3.0, 3.0, 3.0][..], &[3.0], &[0.0, 0.0], &[0.1; 7]] {
+        let fit = model! { data y; param mu, sigma > 0; y ~ Normal(mu, sigma); }?.fit();
+        assert_refused(fit, NoFiniteOptimum, "`sigma` goes to 0");
+    }
+    assert_refused(gamma(&[3.0, 3.0, 3.0])?.fit(), NoFiniteOptimum, "`shape` goes to infinity");
+    let x: Vec<_> = normals(10, 3).iter().map(|&x| vec![1.0, x]).collect();
+    let y: Vec<f64> = x.iter().map(|x| 0.3 + 1.7 * x[1]).collect();
+    assert_refused(regression(&x, &y)?.fit(), NoFiniteOptimum, "`sigma` goes to 0");
+    Ok(())
+}
+
+#[test]
+fn a_mixture_leaves_the_spike_for_the_interior_optimum() -> Result<()> {
+    let y: Vec<f64> = normals(60, 4).iter().zip([0.0, 40.0].into_iter().cycle()).map(|(z, m)| z + m).collect();
+    let spike = [("w", 0.02), ("m1", y[0]), ("s1", 1e-5), ("m2", 20.0), ("s2", 20.0)];
+    let model = spike.iter().try_fold(mixture(&y)?, |model, &(name, value)| model.start(name, value))?;
+    assert_refused(model.fit_with(&Options::new().starts(1)), NoFiniteOptimum, "`s1` goes to 0");
+    let fit = model.fit()?;
+    assert_decimals(fit["w"], 0.5);
+    assert_decimals(fit["m1"].min(fit["m2"]), y.iter().step_by(2).sum::<f64>() / 30.0);
+    Ok(())
+}
+
+#[test]
+fn the_users_start_wins_a_tie() -> Result<()> {
+    let y: Vec<f64> = normals(80, 5).iter().zip([0.0, 6.0].into_iter().cycle()).map(|(z, m)| z + m).collect();
+    for (first, second) in [(0.0, 6.0), (6.0, 0.0)] {
+        let fit = mixture(&y)?.start("m1", first)?.start("m2", second)?.fit()?;
+        assert!((fit["m1"] - first).abs() < 1.0, "{fit}");
+    }
+    Ok(())
+}
+
+/// At the ends of the range one side has one value or none, and so no optimum.
+#[test]
+fn integers_pass_over_degenerate_values() -> Result<()> {
+    let (t, y) = ([1, 2, 3, 4, 5, 6, 7, 8], [1.0, 1.2, 0.8, 1.0, 5.0, 7.0, 3.0, 5.0]);
+    let fit = model! {
+        data t, y;
+        param tau: int in 0..=8, m1, m2, s1 > 0, s2 > 0;
+        if t <= tau { y ~ Normal(m1, s1); } else { y ~ Normal(m2, s2); }
+    }?
+    .fit()?;
+    assert_eq!(fit["tau"], 4.0);
+    assert_relative(fit["s2"], 2_f64.sqrt(), 1e-7);
+    Ok(())
+}
+
+/// Each level's estimate is the log of its mean over the first level's.
+#[test]
+fn thousands_of_levels_are_fitted() -> Result<()> {
+    let group: Vec<usize> = (0..6000).map(|row| row % 2000).collect();
+    let y: Vec<f64> = group.iter().map(|group| (1 + group % 7) as f64).collect();
+    let fit = group_rates(&group, &y)?.fit()?;
+    assert_decimals(fit["u[1999]"], 5_f64.ln());
+    assert_decimals(fit.se("u[1999]")?, (1.0_f64 / 3.0 + 1.0 / 15.0).sqrt());
+    Ok(())
+}
+
+/// A 2 × 2 table has a closed form, and here any subsample misses one of its cells.
+#[test]
+fn a_subsample_does_not_mislead() -> Result<()> {
+    let rows = 200_000;
+    let table = |exposed_without: usize| {
+        let x: Vec<f64> = (0..rows).map(|row| f64::from((777..781).contains(&row))).collect();
+        let y = (0..rows).map(|row| if x[row] == 1.0 { row >= 777 + exposed_without } else { row % 4 == 0 });
+        // A covariate too small to matter keeps the rows from collapsing into weights.
+        let blurred: Vec<f64> = x.iter().zip(0..).map(|(x, row)| x + 1e-19 * f64::from(row)).collect();
+        (y.map(f64::from).collect::<Vec<_>>(), blurred)
+    };
+    let (y, x) = table(1);
+    let fit = logistic(&x, &y)?.mle()?;
+    assert_decimals(fit["slope"], (3.0_f64 * 149_997.0 / 49_999.0).ln());
+    assert_relative(fit.se("slope")?, (4.0_f64 / 3.0 + 1.0 / 149_997.0 + 1.0 / 49_999.0).sqrt(), 1e-4);
+    let (y, x) = table(0);
+    assert_refused(logistic(&x, &y)?.mle(), NoFiniteOptimum, "`slope`");
+    Ok(())
+}
+
+#[test]
+fn limits_are_kept() -> Result<()> {
+    let y = normals(50, 6);
+    let fit = |options: Options| mixture(&y)?.fit_with(&options);
+    assert_refused(fit(Options::new().max_evaluations(2)), NotConverged, "max_evaluations");
+    assert_refused(fit(Options::new().time_limit(Duration::ZERO)), NotConverged, "time_limit");
+    assert_refused(fit(Options::new().starts(0)), Usage, "starts");
+    assert_refused(fit(Options::new().ode_tolerance(f64::NAN)), Usage, "ode_tolerance");
+    let (group, counts): (Vec<usize>, _) = ((0..100_000).collect(), vec![1.0; 100_000]);
+    assert_refused(group_rates(&group, &counts).and_then(|model| model.fit()), Limit, "5000");
+    let wide = model! { data y; param a: int in 0..=2000, b: int in 0..=2000; y ~ Normal(a, 1 + b); };
+    assert_refused(wide.and_then(|model| model.fit()), Limit, "combinations");
+    Ok(())
+}
+
+#[test]
+fn fits_at_once_give_the_same_bits() -> Result<()> {
+    let x = normals(60_000, 9);
+    let y: Vec<f64> = x.iter().zip(normals(60_000, 10)).map(|(x, z)| f64::from(x + z > 0.0)).collect();
+    let model = logistic(&x, &y)?;
+    let alone = model.fit_with(&Options::new().threads(1))?;
+    let check = |threads| assert_eq!(model.fit_with(&Options::new().threads(threads)).unwrap().theta(), alone.theta());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| pool.install(|| (0..8).into_par_iter().for_each(|run| check(run % 3))));
+        (0..3).for_each(|threads| drop(scope.spawn(move || check(threads))));
+    });
+    Ok(())
+}
