@@ -13,7 +13,10 @@ use wilks_tests::checks::{assert_refused, assert_relative};
 
 #[track_caller]
 fn assert_decimals(found: f64, expected: f64) {
-    assert!(found == expected || (found - expected).abs() < 1e-6, "found {found}, expected {expected}");
+    assert!(
+        found == expected || (found - expected).abs() < 1e-6,
+        "found {found}, expected {expected}"
+    );
 }
 
 #[track_caller]
@@ -82,7 +85,8 @@ fn units_and_far_starts_do_not_matter() -> Result<()> {
 #[test]
 fn a_family_rests_at_its_limit() -> Result<()> {
     let y = [2, 3, 3, 4, 3, 2, 4, 3];
-    let fit = model! { data y; param mean > 0, phi > 0; y ~ NegativeBinomial(mean, phi); }?.fit()?;
+    let fit =
+        model! { data y; param mean > 0, phi > 0; y ~ NegativeBinomial(mean, phi); }?.fit()?;
     assert_decimals(fit["mean"], 3.0);
     assert_eq!(fit["phi"], f64::INFINITY);
     assert_decimals(fit.log_likelihood(), -12.542745);
@@ -90,7 +94,8 @@ fn a_family_rests_at_its_limit() -> Result<()> {
     assert_interval(&fit, "phi", 4.205566, f64::INFINITY);
 
     let y = [1, 2, 3, 4, 5, 6, 7];
-    let fit = model! { data y; param nu > 0, mu, sigma > 0; y ~ StudentT(nu, mu, sigma); }?.fit()?;
+    let fit =
+        model! { data y; param nu > 0, mu, sigma > 0; y ~ StudentT(nu, mu, sigma); }?.fit()?;
     assert_eq!(fit["nu"], f64::INFINITY);
     assert_decimals(fit["sigma"], 2.0);
     Ok(())
@@ -146,7 +151,11 @@ fn ridges_are_named() -> Result<()> {
     ];
     for ridge in ridges {
         assert_refused(ridge.fit(), NotIdentified, "`a` and `b` are");
-        assert_refused(ridge.start("a", 30.0)?.start("b", 0.1)?.fit(), NotIdentified, "`a` and `b` are");
+        assert_refused(
+            ridge.start("a", 30.0)?.start("b", 0.1)?.fit(),
+            NotIdentified,
+            "`a` and `b` are",
+        );
     }
     let (z, y) = (normals(60, 1), normals(20, 2));
     let x: Vec<_> = z.chunks(3).map(|z| vec![1.0, z[0], z[1], z[2], 0.1 * z[0] + z[2]]).collect();
@@ -180,7 +189,8 @@ fn estimates_rest_on_bounds_and_edges() -> Result<()> {
 
     // The slope in `extra` is 0 on its bound, so only the curvature says to stay.
     let y = [0.5, -0.5, 0.2, -0.2];
-    let fit = model! { data y; param mu, extra > 0; y ~ Normal(mu, sqrt(1 + extra * extra)); }?.fit()?;
+    let fit =
+        model! { data y; param mu, extra > 0; y ~ Normal(mu, sqrt(1 + extra * extra)); }?.fit()?;
     assert_eq!(fit["extra"], 0.0);
     Ok(())
 }
@@ -189,14 +199,22 @@ fn estimates_rest_on_bounds_and_edges() -> Result<()> {
 fn many_rates_rest_on_their_bound_at_once() -> Result<()> {
     let group: Vec<usize> = (0..600).map(|row| row / 2).collect();
     let y: Vec<usize> = group.iter().map(|group| group % 3).collect();
-    let fit = model! { data group: factor, y; param rate[group] > 0; y ~ Poisson(rate[group]); }?.fit()?;
-    fit.theta().iter().zip(0..).for_each(|(&rate, group)| assert_relative(rate, f64::from(group % 3), 1e-7));
+    let fit = model! { data group: factor, y; param rate[group] > 0; y ~ Poisson(rate[group]); }?
+        .fit()?;
+    fit.theta()
+        .iter()
+        .zip(0..)
+        .for_each(|(&rate, group)| assert_relative(rate, f64::from(group % 3), 1e-7));
     Ok(())
 }
 
 #[test]
 fn laplace_data_give_the_median() -> Result<()> {
-    let fit = |y: &[f64]| Ok::<_, wilks::Error>(model! { data y; param m, b > 0; y ~ Laplace(m, b); }?.fit()?.into_owned());
+    let fit = |y: &[f64]| {
+        Ok::<_, wilks::Error>(
+            model! { data y; param m, b > 0; y ~ Laplace(m, b); }?.fit()?.into_owned(),
+        )
+    };
     let odd = fit(&[1.0, 2.0, 4.0, 7.0, 20.0])?;
     assert_eq!(odd["m"], 4.0);
     assert_relative(odd["b"], 4.8, 1e-7);
@@ -217,7 +235,8 @@ fn laplace_data_give_the_median() -> Result<()> {
 fn least_absolute_deviations_agree_with_enumeration() -> Result<()> {
     for seed in 0..20 {
         let x = normals(25, seed);
-        let y: Vec<f64> = x.iter().zip(normals(25, seed + 100)).map(|(x, z)| 2.0 * x + z * z * z).collect();
+        let y: Vec<f64> =
+            x.iter().zip(normals(25, seed + 100)).map(|(x, z)| 2.0 * x + z * z * z).collect();
         let fit = model! { data x, y; param a, b, s > 0; y ~ Laplace(a + b * x, s); }?.fit()?;
         let through = |i: usize, j: usize| {
             let slope = (y[i] - y[j]) / (x[i] - x[j]);
@@ -235,14 +254,18 @@ fn a_hinge_is_found_between_points_and_on_one() -> Result<()> {
     for knot in [6.4, 6.0] {
         let x: Vec<f64> = (0..40).map(|row| f64::from(row / 2)).collect();
         let noise = [0.3, -0.3].into_iter().cycle();
-        let y: Vec<f64> = x.iter().zip(noise).map(|(x, noise)| 1.0 + 2.0 * (x - knot).max(0.0) + noise).collect();
+        let y: Vec<f64> =
+            x.iter().zip(noise).map(|(x, noise)| 1.0 + 2.0 * (x - knot).max(0.0) + noise).collect();
         let fit = model! {
             data x, y;
             param a, b, knot, sigma > 0;
             y ~ Normal(a + b * max(x - knot, 0), sigma);
         }?
         .fit()?;
-        fit.theta().iter().zip([1.0, 2.0, knot, 0.3]).for_each(|(&found, truth)| assert_decimals(found, truth));
+        fit.theta()
+            .iter()
+            .zip([1.0, 2.0, knot, 0.3])
+            .for_each(|(&found, truth)| assert_decimals(found, truth));
     }
     Ok(())
 }
@@ -252,8 +275,12 @@ fn a_hinge_is_found_between_points_and_on_one() -> Result<()> {
 fn a_lasso_has_exact_zeros() -> Result<()> {
     for (rows, columns, scale) in [(50, 8, 0.1), (400, 200, 0.03), (60, 150, 0.2)] {
         let draws = normals(rows * (columns + 1), 7);
-        let x: Vec<Vec<f64>> = draws.chunks(columns + 1).map(|z| z[1..].iter().map(|own| own + 0.7 * z[0]).collect()).collect();
-        let y: Vec<f64> = x.iter().zip(normals(rows, 8)).map(|(x, z)| 2.0 * x[0] - x[3] + z).collect();
+        let x: Vec<Vec<f64>> = draws
+            .chunks(columns + 1)
+            .map(|z| z[1..].iter().map(|own| own + 0.7 * z[0]).collect())
+            .collect();
+        let y: Vec<f64> =
+            x.iter().zip(normals(rows, 8)).map(|(x, z)| 2.0 * x[0] - x[3] + z).collect();
         let fit = model! {
             data x: matrix, y, scale: scalar;
             param beta[x];
@@ -262,7 +289,8 @@ fn a_lasso_has_exact_zeros() -> Result<()> {
         }?
         .fit()?;
         let beta = fit.theta();
-        let residual = |(x, y): (&Vec<f64>, &f64)| y - x.iter().zip(beta).map(|(x, b)| x * b).sum::<f64>();
+        let residual =
+            |(x, y): (&Vec<f64>, &f64)| y - x.iter().zip(beta).map(|(x, b)| x * b).sum::<f64>();
         let residuals: Vec<f64> = x.iter().zip(&y).map(residual).collect();
         for (j, &coefficient) in beta.iter().enumerate() {
             let pull = scale * x.iter().zip(&residuals).map(|(x, r)| x[j] * r).sum::<f64>();
@@ -292,9 +320,11 @@ fn an_exact_match_has_no_finite_optimum() -> Result<()> {
 
 #[test]
 fn a_mixture_leaves_the_spike_for_the_interior_optimum() -> Result<()> {
-    let y: Vec<f64> = normals(60, 4).iter().zip([0.0, 40.0].into_iter().cycle()).map(|(z, m)| z + m).collect();
+    let y: Vec<f64> =
+        normals(60, 4).iter().zip([0.0, 40.0].into_iter().cycle()).map(|(z, m)| z + m).collect();
     let spike = [("w", 0.02), ("m1", y[0]), ("s1", 1e-5), ("m2", 20.0), ("s2", 20.0)];
-    let model = spike.iter().try_fold(mixture(&y)?, |model, &(name, value)| model.start(name, value))?;
+    let model =
+        spike.iter().try_fold(mixture(&y)?, |model, &(name, value)| model.start(name, value))?;
     assert_refused(model.fit_with(&Options::new().starts(1)), NoFiniteOptimum, "`s1` goes to 0");
     let fit = model.fit()?;
     assert_decimals(fit["w"], 0.5);
@@ -304,7 +334,8 @@ fn a_mixture_leaves_the_spike_for_the_interior_optimum() -> Result<()> {
 
 #[test]
 fn the_users_start_wins_a_tie() -> Result<()> {
-    let y: Vec<f64> = normals(80, 5).iter().zip([0.0, 6.0].into_iter().cycle()).map(|(z, m)| z + m).collect();
+    let y: Vec<f64> =
+        normals(80, 5).iter().zip([0.0, 6.0].into_iter().cycle()).map(|(z, m)| z + m).collect();
     for (first, second) in [(0.0, 6.0), (6.0, 0.0)] {
         let fit = mixture(&y)?.start("m1", first)?.start("m2", second)?.fit()?;
         assert!((fit["m1"] - first).abs() < 1.0, "{fit}");
@@ -344,15 +375,21 @@ fn a_subsample_does_not_mislead() -> Result<()> {
     let rows = 200_000;
     let table = |exposed_without: usize| {
         let x: Vec<f64> = (0..rows).map(|row| f64::from((777..781).contains(&row))).collect();
-        let y = (0..rows).map(|row| if x[row] == 1.0 { row >= 777 + exposed_without } else { row % 4 == 0 });
+        let y = (0..rows)
+            .map(|row| if x[row] == 1.0 { row >= 777 + exposed_without } else { row % 4 == 0 });
         // A covariate too small to matter keeps the rows from collapsing into weights.
-        let blurred: Vec<f64> = x.iter().zip(0..).map(|(x, row)| x + 1e-19 * f64::from(row)).collect();
+        let blurred: Vec<f64> =
+            x.iter().zip(0..).map(|(x, row)| x + 1e-19 * f64::from(row)).collect();
         (y.map(f64::from).collect::<Vec<_>>(), blurred)
     };
     let (y, x) = table(1);
     let fit = logistic(&x, &y)?.mle()?;
     assert_decimals(fit["slope"], (3.0_f64 * 149_997.0 / 49_999.0).ln());
-    assert_relative(fit.se("slope")?, (4.0_f64 / 3.0 + 1.0 / 149_997.0 + 1.0 / 49_999.0).sqrt(), 1e-4);
+    assert_relative(
+        fit.se("slope")?,
+        (4.0_f64 / 3.0 + 1.0 / 149_997.0 + 1.0 / 49_999.0).sqrt(),
+        1e-4,
+    );
     let (y, x) = table(0);
     assert_refused(logistic(&x, &y)?.mle(), NoFiniteOptimum, "`slope`");
     Ok(())
@@ -368,7 +405,8 @@ fn limits_are_kept() -> Result<()> {
     assert_refused(fit(Options::new().ode_tolerance(f64::NAN)), Usage, "ode_tolerance");
     let (group, counts): (Vec<usize>, _) = ((0..100_000).collect(), vec![1.0; 100_000]);
     assert_refused(group_rates(&group, &counts).and_then(|model| model.fit()), Limit, "5000");
-    let wide = model! { data y; param a: int in 0..=2000, b: int in 0..=2000; y ~ Normal(a, 1 + b); };
+    let wide =
+        model! { data y; param a: int in 0..=2000, b: int in 0..=2000; y ~ Normal(a, 1 + b); };
     assert_refused(wide.and_then(|model| model.fit()), Limit, "combinations");
     Ok(())
 }
@@ -376,10 +414,13 @@ fn limits_are_kept() -> Result<()> {
 #[test]
 fn fits_at_once_give_the_same_bits() -> Result<()> {
     let x = normals(60_000, 9);
-    let y: Vec<f64> = x.iter().zip(normals(60_000, 10)).map(|(x, z)| f64::from(x + z > 0.0)).collect();
+    let y: Vec<f64> =
+        x.iter().zip(normals(60_000, 10)).map(|(x, z)| f64::from(x + z > 0.0)).collect();
     let model = logistic(&x, &y)?;
     let alone = model.fit_with(&Options::new().threads(1))?;
-    let check = |threads| assert_eq!(model.fit_with(&Options::new().threads(threads)).unwrap().theta(), alone.theta());
+    let check = |threads| {
+        assert_eq!(model.fit_with(&Options::new().threads(threads)).unwrap().theta(), alone.theta())
+    };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     std::thread::scope(|scope| {
         scope.spawn(|| pool.install(|| (0..8).into_par_iter().for_each(|run| check(run % 3))));

@@ -48,7 +48,8 @@ macro_rules! case {
 }
 
 fn cases() -> [Case; 15] {
-    let (real, positive): (fn(f64, f64) -> f64, fn(f64, f64) -> f64) = (|eta, z| eta + z, |eta, z| (eta + 0.4 * z).exp());
+    let (real, positive): (fn(f64, f64) -> f64, fn(f64, f64) -> f64) =
+        (|eta, z| eta + z, |eta, z| (eta + 0.4 * z).exp());
     [
         case!("normal", Linear, real, param s > 0; y ~ Normal(eta, s) weight w;),
         case!("student", Linear, |eta, z| eta + z * z.abs(), param nu > 0, s > 0; y ~ StudentT(nu, eta, s) weight w;),
@@ -83,7 +84,11 @@ fn for_each_fit(check: impl Fn(&Case, Vec<Row>, &Fit)) {
                 // A multiple of 2⁻²⁰, so that adding 1e9 is exact.
                 let x = f64::from(random.random_range(-1 << 20..1 << 20)) / f64::from(1 << 20);
                 let u: f64 = random.random();
-                [(case.draw)(1.0 + 0.8 * x, (u / (1.0 - u)).ln()), x, f64::from(random.random_range(1..4))]
+                [
+                    (case.draw)(1.0 + 0.8 * x, (u / (1.0 - u)).ln()),
+                    x,
+                    f64::from(random.random_range(1..4)),
+                ]
             };
             let rows: Vec<Row> = (0..90).map(|_| row()).collect();
             let fit = case.fit(&rows);
@@ -94,7 +99,9 @@ fn for_each_fit(check: impl Fn(&Case, Vec<Row>, &Fit)) {
 
 impl Case {
     fn fit(&self, rows: &[Row]) -> Fit<'static> {
-        (self.model)(rows).and_then(|model| model.fit()).unwrap_or_else(|error| panic!("{}: {error}", self.name))
+        (self.model)(rows)
+            .and_then(|model| model.fit())
+            .unwrap_or_else(|error| panic!("{}: {error}", self.name))
     }
 
     /// Asserts that the fit of `rows` has the slope, and its error, of `fit` times `factor`.
@@ -103,7 +110,9 @@ impl Case {
         let changed = self.fit(rows);
         let (slope, error) = (changed["b"] / factor, changed.se("b").ok().map(|se| se / factor));
         let is_same = match (error, fit.se("b").ok()) {
-            (Some(new), Some(old)) => (slope - fit["b"]).abs() < 1e-5 * old && (new / old - 1.0).abs() < 1e-5,
+            (Some(new), Some(old)) => {
+                (slope - fit["b"]).abs() < 1e-5 * old && (new / old - 1.0).abs() < 1e-5
+            }
             (new, old) => new == old && (slope - fit["b"]).abs() < 1e-5,
         };
         assert!(is_same, "{}, by a factor of {factor}:\n{fit}\n{changed}", self.name);
@@ -114,7 +123,11 @@ impl Case {
     #[track_caller]
     fn assert_same(&self, rows: &[Row], fit: &Fit, factor: f64, tolerance: f64) {
         let change = self.assert_slope(rows, fit, factor).log_likelihood() - fit.log_likelihood();
-        assert!(change.abs() < tolerance, "{}: the log-likelihood changed by {change:e}", self.name);
+        assert!(
+            change.abs() < tolerance,
+            "{}: the log-likelihood changed by {change:e}",
+            self.name
+        );
     }
 }
 

@@ -68,7 +68,8 @@ fn fault(model: &Model, starts: &[f64], expected: &[f64]) -> Option<String> {
         Ok(fit) => {
             let is_right = |(found, right): (&f64, &f64)| (found / right - 1.0).abs() < 1e-6;
             let found = fit.theta();
-            (!found.iter().zip(expected).all(is_right)).then(|| format!("{found:?}, not {expected:?}"))
+            (!found.iter().zip(expected).all(is_right))
+                .then(|| format!("{found:?}, not {expected:?}"))
         }
         Err(error) => Some(error.to_string()),
     }
@@ -88,13 +89,18 @@ fn certified_values_from_both_starts() -> Result<()> {
     let mut models = vec![("nelson", nelson)];
     for (name, curve) in PROBLEMS {
         let table = read(name)?;
-        models.push((name, curve(table.column("x")?.to_vec(), table.column("y")?.to_vec())?));
+        models.push((
+            name,
+            curve(table.column("x")?.values().to_vec(), table.column("y")?.values().to_vec())?,
+        ));
     }
     let mut faults = Vec::new();
     for (name, model) in models {
         let text = std::fs::read_to_string(format!("{folder}/{name}.json")).unwrap();
         let case: Value = serde_json::from_str(&text).unwrap();
-        let numbers = |key: &str| -> Vec<f64> { (1..).map_while(|i| case[key][format!("b{i}")].as_f64()).collect() };
+        let numbers = |key: &str| -> Vec<f64> {
+            (1..).map_while(|i| case[key][format!("b{i}")].as_f64()).collect()
+        };
         for start in ["start1", "start2"] {
             let fault = fault(&model, &numbers(start), &numbers("certified"));
             faults.extend(fault.map(|fault| format!("{name} from {start}: {fault}")));
@@ -103,7 +109,11 @@ fn certified_values_from_both_starts() -> Result<()> {
         if let Ok(fit) = started(&model, &numbers("start2")).fit() {
             let tolerance = if name == "lanczos1" { 1e-2 } else { 1e-5 };
             for parameter in model.names() {
-                assert_relative(fit.se(parameter)?, case["se"][parameter].as_f64().unwrap(), tolerance);
+                assert_relative(
+                    fit.se(parameter)?,
+                    case["se"][parameter].as_f64().unwrap(),
+                    tolerance,
+                );
             }
         }
     }
@@ -150,9 +160,30 @@ fn harder_problems_reach_their_known_optima() -> Result<()> {
             range: (1.0, 15.0),
             noise: 0.05,
         },
-        Made { curve: DECAYS, mean: decays, truth: &[0.1, 1.0, 0.9, 2.0, 1.5, 3.0], start: &[1.2, 0.3, 5.6, 2.5, 6.5, 4.6], range: (0.0, 1.5), noise: 1e-7 },
-        Made { curve: MEYER, mean: |b, x| b[0] * (b[1] / (x + b[2])).exp(), truth: &[2e-4, 9000.0, 420.0], start: &[2.0, 4e5, 2.5e4], range: (50.0, 125.0), noise: 1e-4 },
-        Made { curve: SATURATION, mean: |b, x| b[0] * (1.0 - (-b[1] * x).exp()), truth: &[3e7, 4e-7], start: &[1.0, 1e-3], range: (1e4, 1e6), noise: 1e-3 },
+        Made {
+            curve: DECAYS,
+            mean: decays,
+            truth: &[0.1, 1.0, 0.9, 2.0, 1.5, 3.0],
+            start: &[1.2, 0.3, 5.6, 2.5, 6.5, 4.6],
+            range: (0.0, 1.5),
+            noise: 1e-7,
+        },
+        Made {
+            curve: MEYER,
+            mean: |b, x| b[0] * (b[1] / (x + b[2])).exp(),
+            truth: &[2e-4, 9000.0, 420.0],
+            start: &[2.0, 4e5, 2.5e4],
+            range: (50.0, 125.0),
+            noise: 1e-4,
+        },
+        Made {
+            curve: SATURATION,
+            mean: |b, x| b[0] * (1.0 - (-b[1] * x).exp()),
+            truth: &[3e7, 4e-7],
+            start: &[1.0, 1e-3],
+            range: (1e4, 1e6),
+            noise: 1e-3,
+        },
         Made {
             curve: PEAK,
             mean: |b, x| b[0] / b[1] * (-0.5 * ((x - b[2]) / b[1]).powi(2)).exp(),
@@ -164,7 +195,9 @@ fn harder_problems_reach_their_known_optima() -> Result<()> {
         Made {
             curve: CYCLES,
             mean: |b, x| {
-                let wave = |period: f64, c: f64, s: f64| c * (2.0 * PI * x / period).cos() + s * (2.0 * PI * x / period).sin();
+                let wave = |period: f64, c: f64, s: f64| {
+                    c * (2.0 * PI * x / period).cos() + s * (2.0 * PI * x / period).sin()
+                };
                 b[0] + wave(12.0, b[1], b[2]) + wave(b[3], b[4], b[5]) + wave(b[6], b[7], b[8])
             },
             truth: &[10.0, 3.0, 0.5, 44.0, -1.6, 0.5, 27.0, 0.2, 1.5],
@@ -175,7 +208,8 @@ fn harder_problems_reach_their_known_optima() -> Result<()> {
     ];
     let mut faults = Vec::new();
     for Made { curve, mean, truth, start, range: (first, last), noise } in made {
-        let x: Vec<f64> = (0..120).map(|i| first + (last - first) * f64::from(i / 2) / 59.0).collect();
+        let x: Vec<f64> =
+            (0..120).map(|i| first + (last - first) * f64::from(i / 2) / 59.0).collect();
         let signs = [noise, -noise].into_iter().cycle();
         let y = x.iter().zip(signs).map(|(&x, noise)| mean(truth, x) * (1.0 + noise)).collect();
         faults.extend(fault(&curve(x, y)?, start, truth));
@@ -188,9 +222,12 @@ fn harder_problems_reach_their_known_optima() -> Result<()> {
 #[test]
 fn a_polynomial_of_degree_ten_keeps_seven_digits() -> Result<()> {
     let x = (0..82).map(|i| -9.0 + f64::from(i) * (6.0 / 81.0));
-    let powers = |x: f64| std::iter::successors(Some(1.0), |power| Some(power * x)).take(11).collect();
+    let powers =
+        |x: f64| std::iter::successors(Some(1.0), |power| Some(power * x)).take(11).collect();
     let powers: Vec<Vec<f64>> = x.clone().map(powers).collect();
-    let response = |(x, i): (f64, i32)| 1.0 / (1.0 + (x + 6.0) * (x + 6.0)) + f64::from(i * 37 % 19 - 9) / 1000.0;
+    let response = |(x, i): (f64, i32)| {
+        1.0 / (1.0 + (x + 6.0) * (x + 6.0)) + f64::from(i * 37 % 19 - 9) / 1000.0
+    };
     let y: Vec<f64> = x.zip(0..).map(response).collect();
     let fit = model! {
         data y, powers: matrix;
@@ -199,10 +236,23 @@ fn a_polynomial_of_degree_ten_keeps_seven_digits() -> Result<()> {
     }?
     .fit()?;
     let expected = [
-        -7311.0921339, -14320.835037, -12394.363962, -6240.0352076, -2023.5578769, -441.67045044,
-        -65.723667811, -6.5866839938, -0.42570593274, -0.016034120542, -0.00026746983394, 0.01347123727,
+        -7311.0921339,
+        -14320.835037,
+        -12394.363962,
+        -6240.0352076,
+        -2023.5578769,
+        -441.67045044,
+        -65.723667811,
+        -6.5866839938,
+        -0.42570593274,
+        -0.016034120542,
+        -0.00026746983394,
+        0.01347123727,
     ];
-    fit.theta().iter().zip(expected).for_each(|(&found, expected)| assert_relative(found, expected, 1e-7));
+    fit.theta()
+        .iter()
+        .zip(expected)
+        .for_each(|(&found, expected)| assert_relative(found, expected, 1e-7));
     assert_relative(fit.se("b[10]")?, 1.896280404e-5, 1e-6);
     // The profile of a coefficient is n/2 ln(1 + z²/n), for z in standard errors.
     let half_width = 1.896280404e-5 * (82.0 * (3.841458820694124_f64 / 82.0).exp_m1()).sqrt();

@@ -113,7 +113,7 @@ impl Progress {
         }
         // Damping hides the gain along a singular direction, so more steps here would crawl.
         let crawls = trust.curvature == Curvature::Singular
-            && decrement < 1e-3
+            && decrement < 0.3
             && decrement > 0.7 * self.last_decrement;
         let level = if let Finish::Decrement(enough) = finish { enough.min(1e-4) } else { LEVEL };
         self.idle =

@@ -11,6 +11,7 @@ mod least_squares;
 mod newton;
 mod problem;
 mod sensitivity;
+mod sharpening;
 mod smoothing;
 mod step;
 mod ties;

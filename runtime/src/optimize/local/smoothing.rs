@@ -4,19 +4,16 @@
 //! a / √(a² + ε²) is a subgradient of |a| that balances the other slopes, so the last one is the
 //! optimality check. The rows that it leaves within a few ε of 0 are then put exactly there.
 
+use nalgebra::DMatrix;
 use wilks_plan::Order;
 
 use super::Chart;
 use super::convergence::{Finish, Goal, Stop};
 use super::descent::{Descent, Ending};
 use crate::model::Rowwise;
-use crate::optimize::algebra::{Factor, Panel};
 
 /// What smoothing may add to the objective for each row at a corner, when it ends.
 const LAST_COST: f64 = 1e-9;
-
-/// A row within this many widths of 0 is at its corner: its subgradient is inside ±0.9995.
-const CORNER: f64 = 30.0;
 
 /// The typical size of a kink's argument, and of the coefficient of its absolute value.
 #[derive(Clone, Copy)]
@@ -44,7 +41,7 @@ impl Descent<'_> {
 
     /// Descends from where the descent stands, through ever narrower smoothing.
     pub(super) fn run_smoothed(&mut self, goal: Goal) -> Ending {
-        let mut ending = self.narrow(goal);
+        let (mut ending, basis) = self.narrow(goal);
         if !ending.smoothing.is_empty() || !matches!(ending.stop, Stop::Regular | Stop::Flat) {
             self.problem.evaluator.smoothing.fill(0.0);
             return ending;
@@ -55,7 +52,7 @@ impl Descent<'_> {
             // The smoothed model stays in place, for its slopes.
             return ending;
         }
-        let kinked = self.sharpen(&mut ending.point, &widths);
+        let kinked = self.sharpen(&mut ending.point, &widths, basis.as_ref());
         self.newton.here.point.clone_from(&ending.point);
         kinked.iter().for_each(|&i| self.problem.held[i] = true);
         ending = self.finish(Goal { rivals: &[], ..goal });
@@ -63,8 +60,9 @@ impl Descent<'_> {
         Ending { kinked, ..ending }
     }
 
-    /// Follows the optimum to the last widths, which it leaves in the evaluator.
-    fn narrow(&mut self, goal: Goal) -> Ending {
+    /// Follows the optimum to the last widths, which it leaves in the evaluator. Also gives a
+    /// whitening basis, if the problem is ill-conditioned even under wide smoothing.
+    fn narrow(&mut self, goal: Goal) -> (Ending, Option<DMatrix<f64>>) {
         let kinks = self.problem.corners.general.clone();
         // Wide smoothing merges the small optima between corners. Later starts keep more of them.
         let share = if goal.rivals.is_empty() { 0.1 } else { 0.02 };
@@ -77,17 +75,19 @@ impl Descent<'_> {
         let mut ending =
             self.finish(Goal::new(Finish::Verified { curvature: 1e-2, distance: 1e-3 }));
         if ending.stop != Stop::Regular {
-            return Ending { smoothing: self.problem.evaluator.smoothing.clone(), ..ending };
+            return (
+                Ending { smoothing: self.problem.evaluator.smoothing.clone(), ..ending },
+                None,
+            );
         }
-        let is_ill_conditioned = self.newton.basis.is_some();
+        let (basis, last_cost) = (self.newton.basis.clone(), LAST_COST.max(ending.noise));
         let (mut last, mut ratio) = (ending.point.clone(), 0.2);
         for _ in 0..40 {
             let mut cost: f64 = 0.0;
             for &kink in &kinks {
                 let Sizes { argument, strength } = self.sizes(kink);
                 let width = &mut self.problem.evaluator.smoothing[kink];
-                let least = (LAST_COST.max(self.newton.noise) / strength)
-                    .min(1e-6 * argument.max(1.0 / strength));
+                let least = (last_cost / strength).min(1e-6 * argument.max(1.0 / strength));
                 if *width > 2.0 * least && least > 0.0 {
                     *width = (*width * ratio).max(least);
                     cost = cost.max(*width * strength).max(LAST_COST);
@@ -99,7 +99,7 @@ impl Descent<'_> {
             self.extrapolate(&last, &ending.point, ratio);
             let (goal, spent) =
                 (Goal::new(Finish::Decrement(0.02 * cost)), self.problem.budget.evaluations);
-            let next = if is_ill_conditioned { self.finish(goal) } else { self.finish_plain(goal) };
+            let next = if basis.is_some() { self.finish(goal) } else { self.finish_plain(goal) };
             last = std::mem::replace(&mut ending, next).point;
             if !matches!(ending.stop, Stop::Regular | Stop::Flat) {
                 break;
@@ -111,7 +111,7 @@ impl Descent<'_> {
                 .for_each(|(last, now)| *last = now + (*last - now) * ratio / (1.0 - ratio));
             ratio = if self.problem.budget.evaluations - spent <= 2 { 0.02 } else { 0.15 };
         }
-        ending
+        (ending, basis)
     }
 
     /// Stands where the path, if straight in ε, has its optimum at `ratio` times the present width.
@@ -127,84 +127,5 @@ impl Descent<'_> {
             }
         };
         self.newton.here.point = (0..point.len()).map(predict).collect();
-    }
-
-    /// Moves the rows that are at their corners exactly onto them, by least squares, if that is
-    /// no worse. Returns the coordinates that they pin, with those that only corners could pin.
-    fn sharpen(&mut self, point: &mut Vec<f64>, widths: &[f64]) -> Vec<usize> {
-        let size = point.len();
-        let (mut is_pinned, mut is_involved) = (vec![false; size], vec![false; size]);
-        let mut value = self.value_at(point);
-        let slack = self.problem.rounding(value);
-        for _ in 0..4 {
-            let (mut normal, mut step) =
-                (nalgebra::DMatrix::<f64>::zeros(size, size), vec![0.0; size]);
-            let super::problem::Problem { evaluator, corners, held, model, .. } = &mut self.problem;
-            let bounds = model.coordinates();
-            let moves = |&&(i, slope): &&(usize, f64)| {
-                let is_inside = bounds[i].lower < point[i] && point[i] < bounds[i].upper;
-                slope != 0.0
-                    && !held[i]
-                    && is_inside
-                    && corners.of(i).is_none_or(|corner| corner.0 != point[i])
-            };
-            for &kink in &corners.general {
-                evaluator.rows(Rowwise::Kink(kink), point, Order::Gradient, &mut |block| {
-                    for (argument, slopes) in
-                        block.values.iter().zip(block.slopes.chunks(block.width.max(1)))
-                    {
-                        slopes.iter().filter(moves).for_each(|&(i, _)| is_involved[i] = true);
-                        for &(i, slope) in slopes
-                            .iter()
-                            .filter(moves)
-                            .filter(|_| argument.abs() < CORNER * widths[kink])
-                        {
-                            let weight = slope / (widths[kink] * widths[kink]);
-                            is_pinned[i] = true;
-                            step[i] -= weight * argument;
-                            slopes
-                                .iter()
-                                .filter(moves)
-                                .for_each(|&(j, other)| normal[(i, j)] += weight * other);
-                        }
-                    }
-                });
-            }
-            let (mut panel, mut factor) = (Panel::default(), Factor::default());
-            let sparse = (0..size).take_while(|&i| (0..i).all(|j| normal[(j, i)] == 0.0)).count();
-            panel.gather(size, sparse, |i, j| normal[(i, j)]);
-            if !factor.compute(&panel, |i| 1e-10 * normal[(i, i)] + f64::MIN_POSITIVE)
-                || factor.solve(&mut step) == 0.0
-            {
-                break;
-            }
-            let moved: Vec<f64> = (0..size)
-                .map(|i| {
-                    if step[i] == 0.0 {
-                        point[i]
-                    } else {
-                        (point[i] + step[i]).clamp(bounds[i].lower, bounds[i].upper)
-                    }
-                })
-                .collect();
-            let sharper = self.value_at(&moved);
-            if sharper > value + slack || moved == *point {
-                break;
-            }
-            (*point, value) = (moved, sharper);
-        }
-        // Between corners the objective may be level, as at the median of an even number of values.
-        point.clone_into(&mut self.newton.trial.point);
-        self.problem.evaluate(&mut self.newton.trial, Order::Hessian, None);
-        let hessian = &self.newton.trial.derivatives.hessian;
-        let is_level = |i: usize| value.is_finite() && hessian[(i, i)] == 0.0;
-        let is_any_pinned = is_pinned.contains(&true);
-        (0..size)
-            .filter(|&i| {
-                is_pinned[i]
-                    || (is_involved[i]
-                        && (is_level(i) || (is_any_pinned && hessian[(i, i)] <= 0.0)))
-            })
-            .collect()
     }
 }

@@ -53,9 +53,10 @@ fn objective(model: &Model) -> &'static str {
 }
 
 pub(super) fn runaway(model: &Model, coordinates: &[usize], from: &[f64], to: &[f64]) -> Error {
-    let first = &model.coordinates()[coordinates[0]];
-    let name = &model.plan().parameters[first.parameter].name;
-    let (cause, prior) = match (first.lower.is_finite(), first.upper.is_finite()) {
+    // An intercept is usually declared before its slopes, and a prior suits those better.
+    let last = &model.coordinates()[coordinates.iter().copied().fold(0, usize::max)];
+    let name = &model.plan().parameters[last.parameter].name;
+    let (cause, prior) = match (last.lower.is_finite(), last.upper.is_finite()) {
         (false, false) => {
             (", as it does under separation", format!(", such as `{name} ~ Normal(0, 2.5)`"))
         }

@@ -73,7 +73,14 @@ impl Suspects {
         };
         let suspicion = |i: usize| growth(i).max(1e-5 * pinning.inflations[i]);
         let mut ranked: Vec<usize> = face.axes.iter().map(|axis| axis.coordinate).collect();
-        let fading = ranked.iter().copied().filter(|&i| growth(i) > 30.0).collect();
+        let flat = pinning.flat();
+        // Damping caps a variance, so in a flat direction it is the coordinate's drift that tells.
+        let has_drifted = |i: usize| {
+            ending.mark.get(i).is_some_and(|mark| (ending.point[i] - mark).abs() > 0.2 * mark.abs())
+        };
+        let is_fading =
+            |&i: &usize| growth(i) > 30.0 || (has_drifted(i) && flat.binary_search(&i).is_ok());
+        let fading = ranked.iter().copied().filter(is_fading).collect();
         ranked.sort_by(|&a, &b| suspicion(b).total_cmp(&suspicion(a)));
         let gain = |k: &usize| {
             face.gradient[*k].powi(2) / face.hessian.diagonal[*k].abs().max(f64::MIN_POSITIVE)
@@ -82,7 +89,7 @@ impl Suspects {
         Self {
             ranked,
             fading,
-            flat: pinning.flat(),
+            flat,
             steepest: steepest.map(|k| face.axes[k].coordinate).into_iter().collect(),
             spreads: hessian
                 .diagonal()
