@@ -31,6 +31,8 @@ pub use inference::{
 };
 pub use model::Model;
 pub use optimize::Options;
+#[cfg(feature = "plot")]
+pub use report::Plot;
 
 /// What generated code uses. Not a public API.
 #[doc(hidden)]

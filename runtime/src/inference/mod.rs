@@ -30,6 +30,8 @@ pub use fit::Fit;
 pub use hypotheses::{Boundary, Information, Test, TestKind, lr_test};
 pub use interval::{End, Interval, IntervalMethod};
 pub(crate) use observed::Censoring;
+#[cfg(feature = "plot")]
+pub(crate) use observed::Seen;
 pub use profile::{Contour, Profile, ProfilePoint, Region};
 pub use uncertainty::ReportColumn;
 pub(crate) use uncertainty::{Obstacle, describe};

@@ -14,6 +14,8 @@ mod derivation;
 mod design;
 mod evaluator;
 mod frame;
+#[cfg(feature = "plot")]
+mod grid;
 mod handle;
 mod objective;
 mod products;

@@ -4,3 +4,8 @@ mod text;
 
 mod summary;
 mod tables;
+
+#[cfg(feature = "plot")]
+mod plot;
+#[cfg(feature = "plot")]
+pub use plot::Plot;
