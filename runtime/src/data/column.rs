@@ -56,7 +56,7 @@ impl<'a> Column<'a> {
     }
 
     /// Whether it holds bare dates, each standing for a whole day. Times of day are instants.
-    pub(crate) fn is_date(&self) -> bool {
+    pub fn is_date(&self) -> bool {
         self.is_date
     }
 
