@@ -67,7 +67,7 @@ fn by_name(name: &str) -> Scale {
 }
 
 /// The columns x1, x2, .. of a table.
-fn covariates(table: &Table) -> Result<wilks::Matrix<'_>> {
+pub fn covariates(table: &Table) -> Result<wilks::Matrix<'_>> {
     let names: Vec<_> = table.names().iter().filter(|name| name.starts_with('x')).collect();
     table.matrix(&names)
 }
@@ -80,7 +80,8 @@ fn gamma(table: &Table) -> Result<Model<'_>> {
     }
 }
 
-fn logistic(table: &Table) -> Result<Model<'_>> {
+/// A logistic regression.
+pub fn logistic(table: &Table) -> Result<Model<'_>> {
     model! {
         data y from table;
         data x: matrix = covariates(table)?;
@@ -98,7 +99,8 @@ fn negbin(table: &Table) -> Result<Model<'_>> {
     }
 }
 
-fn weibull(table: &Table) -> Result<Model<'_>> {
+/// A right-censored Weibull regression.
+pub fn weibull(table: &Table) -> Result<Model<'_>> {
     model! {
         data time, event from table;
         data x: matrix = covariates(table)?;
