@@ -6,6 +6,7 @@ use wilks_plan::{Coefficient, DataKind};
 
 use super::advice::{foreign_family, nearest, translation};
 use super::lowerer::{Lowerer, Outcome, Reported};
+use super::reduction::Reduction;
 use super::value::{Binding, Closure, Value};
 use crate::families::{self, Distribution};
 use crate::graph::Node;
@@ -19,9 +20,8 @@ enum Function {
     Pow,
     Abs,
     LogSumExp,
-    /// `min` or `max`: a reduction of one argument, or else the extreme of several.
-    Extreme,
-    Reduction,
+    /// Of one argument. `min` and `max` of several are their extreme.
+    Reduce(Reduction),
     Dot,
     /// Of a distribution and the argument with this name.
     OfDistribution(&'static str, fn(&Distribution, Node) -> Node),
@@ -58,12 +58,12 @@ const FUNCTIONS: &[(&str, Function)] = {
         ("powf", Pow),
         ("abs", Abs),
         ("log_sum_exp", LogSumExp),
-        ("min", Extreme),
-        ("max", Extreme),
-        ("count", Reduction),
-        ("sum", Reduction),
-        ("mean", Reduction),
-        ("sd", Reduction),
+        ("min", Reduce(Reduction::Min)),
+        ("max", Reduce(Reduction::Max)),
+        ("count", Reduce(Reduction::Count)),
+        ("sum", Reduce(Reduction::Sum)),
+        ("mean", Reduce(Reduction::Mean)),
+        ("sd", Reduce(Reduction::Sd)),
         ("dot", Dot),
         ("ln_pdf", OfDistribution("x", Distribution::ln_pdf)),
         ("pdf", OfDistribution("x", |d, x| d.ln_pdf(x).exp())),
@@ -218,15 +218,13 @@ impl<'t> Lowerer<'t> {
             Function::Abs if is_plain => self.numbers(call, &["x"])?[0].magnitude(),
             Function::Abs => self.numbers(call, &["x"])?[0].abs(),
             Function::LogSumExp => self.several(call, Node::log_add_exp)?,
-            Function::Extreme if call.arguments.len() > 1 => {
-                match (call.function.text == "min", is_plain) {
-                    (true, false) => self.several(call, |a, b| a.min(b))?,
-                    (false, false) => self.several(call, |a, b| a.max(b))?,
-                    (true, true) => self.several(call, |a, b| a.at_most(b))?,
-                    (false, true) => self.several(call, |a, b| a.at_least(b))?,
-                }
+            Function::Reduce(Reduction::Min) if call.arguments.len() > 1 => {
+                self.several(call, if is_plain { Node::at_most } else { Node::min })?
             }
-            Function::Extreme | Function::Reduction => self.reduction(call)?,
+            Function::Reduce(Reduction::Max) if call.arguments.len() > 1 => {
+                self.several(call, if is_plain { Node::at_least } else { Node::max })?
+            }
+            Function::Reduce(reduction) => self.reduction(reduction, call)?,
             Function::Dot => self.dot(call)?,
             Function::OfDistribution(argument, formula) => {
                 self.count_arguments(call, &["distribution", argument])?;

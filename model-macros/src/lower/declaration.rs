@@ -13,6 +13,8 @@ use crate::syntax::{
     Bound, DataItem, Expression, ParameterItem, Statement, StatementKind, data_lists, descendants,
 };
 
+const ESTIMATE_THE_GAP: &str = "estimate the gap instead, as in `param gap > 0; let b = a + gap;`";
+
 impl<'t> Lowerer<'t> {
     /// Declares every name first, so that the order of declarations does not matter.
     pub fn declare(&mut self, statements: &'t [Statement]) {
@@ -146,7 +148,7 @@ impl<'t> Lowerer<'t> {
             let Some(Bound { value, inclusive }) = bound else {
                 return Ok(Node::from(-sign * f64::INFINITY));
             };
-            let least = sign * self.constant(value, "a bound")?;
+            let least = sign * self.constant(value, "a bound", ESTIMATE_THE_GAP)?;
             Ok(sign
                 * match (item.is_integer, inclusive) {
                     (false, _) => least,
@@ -155,7 +157,11 @@ impl<'t> Lowerer<'t> {
                 })
         };
         let (lower, upper) = (end(&item.lower, 1.0), end(&item.upper, -1.0));
-        let start = item.start.as_ref().map(|start| self.constant(start, "a start")).transpose();
+        let start = item
+            .start
+            .as_ref()
+            .map(|start| self.constant(start, "a start", "write it from numbers and data"))
+            .transpose();
         let (lower, upper, start) = (lower?, upper?, start?);
         let is_empty = if item.is_integer { upper.less(lower) } else { upper.less_equal(lower) };
         if is_empty.is(1.0) {
@@ -176,15 +182,12 @@ impl<'t> Lowerer<'t> {
         Ok(())
     }
 
-    /// An expression that must be one number, known from data. `role` is what it serves as.
-    pub fn constant(&mut self, typed: &'t Expression, role: &str) -> Outcome<Node> {
+    /// An expression that must be one number, known from data. `role` is what it serves as, and
+    /// `cure` what to do if it depends on a parameter.
+    pub fn constant(&mut self, typed: &'t Expression, role: &str, cure: &str) -> Outcome<Node> {
         let (node, notes) = self.apart(|lowerer| lowerer.number(typed))?;
         if !node.is_data() {
             let cause = self.parameter_in(node);
-            let cure = match role {
-                "a bound" => "estimate the gap instead, as in `param gap > 0; let b = a + gap;`",
-                _ => "write it from numbers and data",
-            };
             return self.fail(typed.place, format!("{role} cannot depend on {cause}; {cure}"));
         } else if let Some(column) = notes.columns.values().next() {
             return self.fail(

@@ -35,6 +35,8 @@ pub struct Lowerer<'t> {
     pub model: Lowered,
     pub errors: Vec<syn::Error>,
     reported: HashSet<String>,
+    /// Whether a statement was left out of the model.
+    pub is_incomplete: bool,
 
     pub globals: HashMap<&'t str, Global<'t>>,
     pub locals: Vec<Local<'t>>,

@@ -40,6 +40,7 @@ pub fn lower(statements: &[syntax::Statement]) -> Result<Lowered, Vec<syn::Error
     lowerer.declare(statements);
     lowerer.statements(statements);
     if lowerer.errors.is_empty() {
+        assert!(!lowerer.is_incomplete, "a statement is left out only with an error");
         lowerer.audit();
     }
     if lowerer.errors.is_empty() { Ok(lowerer.model) } else { Err(lowerer.errors) }

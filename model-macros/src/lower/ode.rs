@@ -163,7 +163,7 @@ impl<'t> Lowerer<'t> {
 
     fn initial(&mut self, time: &'t Expression, typed: &'t Expression) -> Outcome<Node> {
         let (start, value) = (
-            self.constant(time, "the initial time"),
+            self.constant(time, "the initial time", "estimate the initial values at a fixed time"),
             self.scalar(|l| l.number(typed), typed.place),
         );
         let (start, value) = (start?, value?);

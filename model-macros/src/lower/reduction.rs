@@ -9,18 +9,31 @@ use super::value::Value;
 use crate::graph::{Node, Rows};
 use crate::syntax::Name;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reduction {
+    Count,
+    Sum,
+    Mean,
+    Sd,
+    Min,
+    Max,
+}
+
 impl<'t> Lowerer<'t> {
-    pub fn reduction(&mut self, call: Call<'t>) -> Outcome<Node> {
+    pub fn reduction(&mut self, reduction: Reduction, call: Call<'t>) -> Outcome<Node> {
+        use Reduction::*;
         self.count_arguments(call, &["x"])?;
-        let (name, typed) = (call.function.text.as_str(), &call.arguments[0]);
+        let (name, typed) = (call.function, &call.arguments[0]);
         let (value, mut notes) = self.apart(|lowerer| match lowerer.value(typed)? {
-            law @ Value::Distribution(_) if name == "mean" || name == "sd" => Ok(law),
-            Value::Matrix(_) | Value::Factor(_) if name == "count" => Ok(Value::Number(1.0.into())),
+            law @ Value::Distribution(_) if matches!(reduction, Mean | Sd) => Ok(law),
+            Value::Matrix(_) | Value::Factor(_) if reduction == Count => {
+                Ok(Value::Number(1.0.into()))
+            }
             value => lowerer.as_number(value, typed).map(Value::Number),
         })?;
         if let Value::Distribution(law) = value {
             self.notes.absorb(&notes);
-            return Ok(if name == "mean" {
+            return Ok(if reduction == Mean {
                 law.distribution.mean()
             } else {
                 law.distribution.sd()
@@ -43,7 +56,7 @@ impl<'t> Lowerer<'t> {
                     "this `{name}` depends on `t` or a state; inside the block, reduce data alone"
                 ),
             );
-        } else if name == "count" && self.booleans.contains(&x) {
+        } else if reduction == Count && self.booleans.contains(&x) {
             return self.fail(
                 call.function.place,
                 format!(
@@ -53,9 +66,9 @@ impl<'t> Lowerer<'t> {
             );
         }
 
-        let needed = match name {
-            _ if name == "count" || x.is_data() => Setting::Row,
-            "min" | "max" => Setting::Report,
+        let needed = match reduction {
+            _ if reduction == Count || x.is_data() => Setting::Row,
+            Min | Max => Setting::Report,
             _ if notes.columns.is_empty() => Setting::Row,
             _ => Setting::Increment,
         };
@@ -66,13 +79,13 @@ impl<'t> Lowerer<'t> {
 
         let sum = |x: Node| x.reduce(Fold::Sum, rows);
         let count = || sum(1.0.into());
-        Ok(match name {
-            "count" => count(),
-            "sum" => sum(x),
-            "mean" => sum(x) / count(),
-            "sd" => (sum((x - sum(x) / count()).square()) / (count() - 1.0)).sqrt(),
-            "min" => x.reduce(Fold::Min, rows),
-            _ => x.reduce(Fold::Max, rows),
+        Ok(match reduction {
+            Count => count(),
+            Sum => sum(x),
+            Mean => sum(x) / count(),
+            Sd => (sum((x - sum(x) / count()).square()) / (count() - 1.0)).sqrt(),
+            Min => x.reduce(Fold::Min, rows),
+            Max => x.reduce(Fold::Max, rows),
         })
     }
 

@@ -22,8 +22,7 @@ pub struct Term {
 impl<'t> Lowerer<'t> {
     pub fn statements(&mut self, statements: &'t [syntax::Statement]) {
         for statement in statements {
-            let is_lowered = self.statement(statement).is_ok();
-            assert!(is_lowered || !self.errors.is_empty(), "no statement is dropped in silence");
+            self.is_incomplete |= self.statement(statement).is_err();
         }
     }
 

@@ -6,23 +6,8 @@ use syn::{Lit, Result};
 use super::tokens::Tokens;
 use super::{Definition, Expression, Form, Name, Operator, Place, Precedence};
 
-const OPERATORS: [Operator; 12] = {
-    use Operator::*;
-    [
-        Or,
-        And,
-        Equal,
-        NotEqual,
-        LessEqual,
-        Less,
-        GreaterEqual,
-        Greater,
-        Add,
-        Subtract,
-        Multiply,
-        Divide,
-    ]
-};
+/// The conditions and bodies of `if` and each `else if`, then the body of any `else`.
+type Branches<T> = (Vec<(Expression, T)>, Option<T>);
 
 /// What to write for an operator of another language.
 fn foreign_operator(operator: &str) -> Option<&'static str> {
@@ -106,8 +91,7 @@ impl Tokens {
     }
 
     pub fn operator(&self) -> Option<Operator> {
-        let symbol = self.symbol();
-        OPERATORS.into_iter().find(|operator| operator.symbol() == symbol)
+        Operator::spelt(&self.symbol())
     }
 
     /// An expression whose operators bind at least as tightly as `loosest`.
@@ -300,7 +284,7 @@ impl Tokens {
     pub fn branches<T>(
         &mut self,
         mut body: impl FnMut(&mut Self) -> Result<T>,
-    ) -> Result<(Vec<(Expression, T)>, Option<T>)> {
+    ) -> Result<Branches<T>> {
         let mut braced = |tokens: &mut Self| match tokens.group_at(0, Delimiter::Brace) {
             Some(_) => body(tokens),
             None if tokens.symbol() == "=" => tokens.fail("unexpected `=`; compare with `==`"),

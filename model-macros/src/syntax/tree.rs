@@ -110,22 +110,28 @@ pub enum Precedence {
     Product,
 }
 
+const OPERATORS: [(Operator, &str); 12] = [
+    (Operator::Or, "||"),
+    (Operator::And, "&&"),
+    (Operator::Equal, "=="),
+    (Operator::NotEqual, "!="),
+    (Operator::LessEqual, "<="),
+    (Operator::Less, "<"),
+    (Operator::GreaterEqual, ">="),
+    (Operator::Greater, ">"),
+    (Operator::Add, "+"),
+    (Operator::Subtract, "-"),
+    (Operator::Multiply, "*"),
+    (Operator::Divide, "/"),
+];
+
 impl Operator {
+    pub fn spelt(symbol: &str) -> Option<Self> {
+        OPERATORS.iter().find(|(_, own)| *own == symbol).map(|&(operator, _)| operator)
+    }
+
     pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Or => "||",
-            Self::And => "&&",
-            Self::Equal => "==",
-            Self::NotEqual => "!=",
-            Self::LessEqual => "<=",
-            Self::Less => "<",
-            Self::GreaterEqual => ">=",
-            Self::Greater => ">",
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::Multiply => "*",
-            Self::Divide => "/",
-        }
+        OPERATORS.iter().find(|(own, _)| *own == self).map_or("", |(_, symbol)| symbol)
     }
 
     pub fn precedence(self) -> Precedence {
