@@ -1,1 +1,0 @@
-//! Worked analyses with wilks.
