@@ -37,7 +37,11 @@ pub fn plan(
         let taken = taken.reduce(Node::or).unwrap_or(1.0.into());
         let term = Term {
             role: group.role,
-            weight: group.weight.zip(group.rows).map(|(weight, rows)| builder.column(weight, rows)),
+            weight: group.weight.zip(group.rows).map(|(weight, rows)| {
+                // A column of its own, which a simulation can replace without touching a covariate.
+                builder
+                    .column(if weight.rows().is_some() { weight.response() } else { weight }, rows)
+            }),
             parameters: super::parameters_under(value, ode_parameters),
             passes: passes(builder, value, group.rows, explanation),
             rowwise: rowwise(builder, weighted, group.rows),

@@ -92,6 +92,7 @@ impl Evaluator<'_> {
                             right,
                             symmetric,
                             sums,
+                            is_streamed: false,
                         });
                     }
                 });

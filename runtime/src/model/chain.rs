@@ -99,13 +99,11 @@ impl<'a> Product<'a> {
             sides.extend(columns(self.right));
         }
         let (left, right) = sides.split_at(split);
-        dispatch(Gram {
-            weights,
-            left,
-            right: if symmetric { left } else { right },
-            symmetric,
-            sums: dense,
-        });
+        let (right, is_streamed) = (
+            if symmetric { left } else { right },
+            self.target == Target::Gradient && swept.sweep.is_streamed(split),
+        );
+        dispatch(Gram { weights, left, right, symmetric, sums: dense, is_streamed });
 
         for (a, b, size) in self.pairs_with_levels() {
             let own;

@@ -122,6 +122,11 @@ impl<'s> Sweep<'s> {
         }
     }
 
+    /// Whether so many of the frame's columns overflow a core's own cache, of about a megabyte.
+    pub fn is_streamed(&self, columns: usize) -> bool {
+        columns * self.frame.rows > 1 << 17
+    }
+
     /// The Jacobian times `vector`, for each row of a block.
     pub fn combine(&self, view: &View, jacobian: Jacobian, vector: &[f64], result: &mut Block) {
         let (dense, by_level) = jacobian.strands.split_at(jacobian.dense);
@@ -135,7 +140,7 @@ impl<'s> Sweep<'s> {
         if self.exact {
             dispatch(CombineExactly { terms: &terms, result });
         } else {
-            dispatch(Combine { terms: &terms, result });
+            dispatch(Combine { terms: &terms, result, is_streamed: self.is_streamed(dense.len()) });
         }
         for (strand, levels) in by_level.iter().filter_map(|strand| Some((strand, strand.levels?)))
         {
