@@ -1,0 +1,5 @@
+//! Automatic starts reach the optimum that is found from the true values.
+
+mod families;
+mod shapes;
+mod trial;
