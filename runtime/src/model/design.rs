@@ -17,11 +17,13 @@ pub(crate) struct Slope<'m> {
 
 impl Slope<'_> {
     /// The one of its coordinates that a row depends on.
+    #[inline]
     pub fn coordinate(&self, row: usize) -> usize {
         self.coordinates.start + self.codes.map_or(0, |codes| codes[row] as usize)
     }
 
     /// The row's slope in that coordinate.
+    #[inline]
     pub fn value(&self, row: usize) -> f64 {
         self.scale * self.values.map_or(1.0, |values| values[row])
     }

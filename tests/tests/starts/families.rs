@@ -185,7 +185,8 @@ fn survey(count: u64, most_rows: f64) -> Tally {
     let mut all = Tally::default();
     for family in &FAMILIES {
         let mut own = Tally::default();
-        for (form, simulate) in forms {
+        // The optimum of a uniform regression is on an edge for several rows, which `fit` refuses.
+        for &(form, simulate) in &forms[..if family.name == "Uniform" { 2 } else { 3 }] {
             let simulate =
                 |r: &mut Random| simulate(family, r.size(10.0, most_rows).round() as usize, r);
             own = own.and(trials(&format!("{} {form}", family.name), count, simulate));

@@ -67,24 +67,33 @@ impl Recipe<'_> {
         let mut sizes = vec![Node::from(1.0)];
         sizes.extend(arms[1..].iter().map(|_| self.draw_factor(12.0)));
         let total: Node = sizes.iter().copied().sum();
-        let shares: Vec<Node> = sizes.iter().map(|&size| size / total).collect();
-        let levels: Vec<Node> =
-            (1..arms.len()).map(|end| shares[..end].iter().copied().sum()).collect();
+        let level = |end: usize| sizes[..end].iter().copied().sum::<Node>() / total;
+        let levels: Vec<Node> = (1..arms.len()).map(level).collect();
 
         let key = self.order_of_rows(arms);
         let ends = [f64::NEG_INFINITY, f64::INFINITY].map(Node::from);
-        let cuts = [&ends[..1], &self.describe(key, &levels).quantiles, &ends[1..]].concat();
+        let (keys, is_by_range) = (self.describe(key, &levels), self.draw().greater(0.6));
+        // A small group far out is found by cutting the range, and groups that overlap by counts.
+        let cuts = levels.iter().zip(&keys.quantiles).map(|(&level, &quantile)| {
+            is_by_range.select(keys.least + level * (keys.greatest - keys.least), quantile)
+        });
+        let cuts: Vec<Node> = [ends[0]].into_iter().chain(cuts).chain([ends[1]]).collect();
         // Lines that cross are not parted by any cut, so some starts pass each through a few rows.
         let has_trends = arms.iter().any(|arm| arm.family().centre().rows().is_some());
         let is_crossed = if has_trends { self.draw().greater(0.6) } else { 0.0.into() };
-        for (arm, ends) in arms.iter().zip(cuts.windows(2)) {
+        let start = |(arm, ends): (&Distribution, &[Node])| {
             let is_own = is_crossed.or(ends[0].less_equal(key).and(key.less_equal(ends[1])));
             let seed = if has_trends { is_crossed * self.draw() } else { 0.0.into() };
             // A trace of the other rows keeps an arm off the spike where its width is 0.
             let weight = self.focus.weight * is_own.select(1.0, 1e-4);
-            self.focused(Focus { weight, seed, ..self.focus }, |recipe| recipe.start(arm));
-        }
-        shares
+            self.focused(Focus { weight, seed, ..self.focus }, |recipe| {
+                recipe.start(arm);
+                recipe.summary(recipe.focus.value).count
+            })
+        };
+        let counts: Vec<Node> = arms.iter().zip(cuts.windows(2)).map(start).collect();
+        let total: Node = counts.iter().copied().sum();
+        counts.into_iter().map(|count| count / total).collect()
     }
 
     /// What to sort rows by: their value, or their distance from the middle for arms that differ

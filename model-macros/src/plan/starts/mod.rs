@@ -53,7 +53,7 @@ fn search_size(doubts: &Doubts, draws: usize) -> (usize, usize) {
         0 => 0,
         _ => 2 << (2 * guesses.min(4)),
     };
-    let for_others = 2 + draws.min(6) / 2 + 2 * cuts.min(6).pow(2);
+    let for_others = 2 + draws.min(6) / 2 + 2 * cuts.min(4).pow(4);
     (for_guesses.max(for_others), (2 * guesses + 2 * cuts).clamp(2, 12))
 }
 

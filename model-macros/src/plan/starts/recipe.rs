@@ -61,7 +61,7 @@ pub struct Recipe<'a> {
     pub doubts: Doubts,
     /// How many guesses each expression has given its scale to.
     pub uses_as_scale: HashMap<Node, u32>,
-    /// The first slot of each description of data.
+    /// The first slot of each description that no parameter can change.
     described: HashMap<Vec<Node>, usize>,
 }
 
@@ -156,7 +156,9 @@ impl<'a> Recipe<'a> {
             self.starts.slots += StartStep::STATISTICS + levels.len();
             let (program, rows) = (self.program(&outputs), self.builder.row_set(rows));
             self.starts.steps.push(StartStep::Describe { rows, program, slot, is_data });
-            self.described.extend(is_data.then_some((outputs, slot)));
+            self.described.extend(
+                outputs.iter().all(|node| !node.uses_continuous()).then_some((outputs, slot)),
+            );
             slot
         });
         let at = |offset| Node::argument(slot + offset, None);

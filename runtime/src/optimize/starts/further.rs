@@ -1,6 +1,7 @@
 //! Further starts: rounds of candidates, each round ranked by the objective.
 
-use super::recipe::{Manner, draw, follow};
+use super::draws::draw;
+use super::recipe::{Manner, follow};
 use super::{Starts, objective};
 use crate::model::{Evaluator, Model};
 

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod describe;
+mod draws;
 mod recipe;
 mod regress;
 
@@ -10,7 +11,8 @@ mod further;
 use wilks_plan::Order;
 
 use self::bounds::Bounds;
-use self::recipe::{Manner, draw, follow};
+use self::draws::draw;
+use self::recipe::{Manner, follow};
 use crate::model::{Derivatives, Evaluator, Model, Quantity, State};
 
 /// How many candidates are tried for a point where the objective is finite.

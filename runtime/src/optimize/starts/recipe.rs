@@ -4,6 +4,7 @@ use wilks_plan::{Program, StartStep};
 
 use super::bounds::Bounds;
 use super::describe::describe;
+use super::draws::draw;
 use super::regress::regress;
 use crate::model::{Evaluator, Model};
 
@@ -19,16 +20,6 @@ pub(super) struct Manner {
     pub is_thorough: bool,
     /// Whether it leaves slopes at 0 where it can.
     pub is_flat: bool,
-}
-
-/// Draw number `draw` of a candidate: a Kronecker sequence, which fills the cube evenly from its middle.
-pub(super) fn draw(candidate: usize, draw: usize) -> f64 {
-    const SQUARE_FREE: [u8; 16] = [2, 3, 7, 11, 13, 19, 21, 22, 23, 29, 31, 33, 43, 46, 53, 57];
-    let step = match SQUARE_FREE.get(draw) {
-        Some(&number) => f64::from(number).sqrt(),
-        None => (draw as f64 + 0.5).powf(1.7),
-    };
-    (0.5 + candidate as f64 * step).fract()
 }
 
 /// The point that the recipe gives. `slots` keeps the descriptions of data from an earlier run, if
@@ -56,9 +47,11 @@ pub(super) fn follow(
             StartStep::Describe { is_data: true, .. } if knows_data => {}
             StartStep::Describe { rows, ref program, slot, .. } => {
                 for picked in [picks(rows).as_deref(), None] {
-                    let outputs = run(program, rows, picked, slots);
-                    let levels = outputs[2..].iter().filter_map(|level| level.first().copied());
-                    let useful = describe(&outputs[0], &outputs[1], levels, &mut slots[slot..]);
+                    let mut outputs = run(program, rows, picked, slots);
+                    let [weights, values, levels @ ..] = &mut outputs[..] else { break };
+                    let levels: Vec<f64> =
+                        levels.iter().filter_map(|level| level.first().copied()).collect();
+                    let useful = describe(weights, values, &levels, &mut slots[slot..]);
                     if useful >= FEWEST_USEFUL || picked.is_none() || manner.candidate > 0 {
                         break;
                     }

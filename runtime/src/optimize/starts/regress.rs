@@ -40,38 +40,34 @@ pub(super) fn regress(
     if seed > 0.0 && !is_flat {
         rows = few_of(&rows, slopes().map(|(slope, _)| slope.coordinates.len()).sum(), seed);
     }
-    let column = |coordinates: Range<usize>, value: &dyn Fn(usize) -> f64| {
-        let values = rows.iter().map(|&row| value(row));
-        coordinates
-            .clone()
-            .all(|at| bounds.is_free(at))
-            .then(|| Column { coordinates, values: values.collect() })
-    };
-    let is_constant =
-        |value: &dyn Fn(usize) -> f64| rows.iter().all(|&row| value(row) == value(rows[0]));
+    let origins: Vec<usize> = rows.iter().map(|&row| origin(row)).collect();
+    let cells = || rows.iter().copied().zip(origins.iter().copied());
+    let are_free = |coordinates: &Range<usize>| coordinates.clone().all(|at| bounds.is_free(at));
 
     // The level comes first, so that what the rows cannot tell apart is left at it.
     let mut columns: Vec<Column> = Vec::from_iter(slopes().find_map(|(slope, by)| {
-        let value = |row: usize| by[row] * slope.value(origin(row));
-        let is_level = slope.coordinates.len() > 1 || value(rows[0]) != 0.0 && is_constant(&value);
-        is_level.then(|| column(slope.coordinates.clone(), &value))?
+        let values = || cells().map(|(row, origin)| by[row] * slope.value(origin));
+        let first = values().next()?;
+        let is_level = slope.coordinates.len() > 1 || first != 0.0 && values().all(|x| x == first);
+        (is_level && are_free(&slope.coordinates))
+            .then(|| Column { coordinates: slope.coordinates.clone(), values: values().collect() })
     }));
     if regression.level == Level::Elsewhere {
-        columns.extend(column(0..0, &|_| 1.0));
+        columns.push(Column { coordinates: 0..0, values: vec![1.0; rows.len()] });
     }
-    let is_level_enough = !columns.is_empty() && (is_flat || is_constant(&|row| residuals[row]));
+    let is_constant = || rows.iter().all(|&row| residuals[row] == residuals[rows[0]]);
+    let is_level_enough = !columns.is_empty() && (is_flat || is_constant());
     if regression.level != Level::Alone && !is_level_enough {
         let level = columns.first().map(|column| column.coordinates.clone());
         for (slope, by) in slopes() {
             let fits = columns.len() + slope.coordinates.len() <= MOST_COLUMNS.min(rows.len() + 1);
-            for at in slope.coordinates.clone().filter(|&at| fits && level != Some(at..at + 1)) {
-                columns.extend(column(
-                    at..at + 1,
-                    &|row| match slope.coordinate(origin(row)) == at {
-                        true => by[row] * slope.value(origin(row)),
-                        false => 0.0,
-                    },
-                ));
+            let is_wanted = |&at: &usize| fits && level != Some(at..at + 1) && bounds.is_free(at);
+            for at in slope.coordinates.clone().filter(is_wanted) {
+                let value = |(row, origin): (usize, usize)| {
+                    if slope.coordinate(origin) == at { by[row] * slope.value(origin) } else { 0.0 }
+                };
+                columns
+                    .push(Column { coordinates: at..at + 1, values: cells().map(value).collect() });
             }
         }
     }
