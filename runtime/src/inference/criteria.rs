@@ -2,7 +2,7 @@
 
 use wilks_plan::Order;
 
-use super::Fit;
+use super::fit::{Fit, kept};
 use crate::model::{Derivatives, Quantity};
 use crate::optimize::Status;
 
@@ -12,7 +12,7 @@ impl Fit<'_> {
         if !self.is_map() {
             return self.log_posterior();
         }
-        *self.found.log_likelihood.get_or_init(|| {
+        *kept(&self.found.log_likelihood, || {
             let mut found = Derivatives::default();
             self.evaluator().evaluate(Quantity::Likelihood, self.point(), Order::Value, &mut found);
             0.0 - found.value
@@ -44,7 +44,7 @@ impl Fit<'_> {
             matches!(status, Status::Bound(_) | Status::Limit | Status::Integer)
                 && parameters[coordinate.parameter].in_likelihood
         });
-        whole.count() as f64 + self.found.effective_count.get_or_init(|| self.interior_trace())
+        whole.count() as f64 + kept(&self.found.effective_count, || self.interior_trace())
     }
 
     /// Akaike's information criterion, 2k − 2 log-likelihood. Lower is better.

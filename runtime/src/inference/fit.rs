@@ -33,6 +33,15 @@ pub(super) struct Found {
     pub effective_count: OnceLock<f64>,
 }
 
+/// What `cell` holds, computed on first use without holding its lock. A rayon thread that waits for
+/// part of a sweep takes up other tasks, and one of them may ask for this very cell.
+pub(super) fn kept<T>(cell: &OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = compute();
+        cell.get_or_init(|| value)
+    })
+}
+
 impl<'a> Model<'a> {
     /// Fits the model: by MAP if it has a prior, else by maximum likelihood.
     ///
@@ -148,7 +157,7 @@ impl<'a> Fit<'a> {
     /// A report on each of its rows.
     pub(super) fn report_values(&self, report: usize) -> &[f64] {
         let empty = || vec![OnceLock::new(); self.model.plan().reports.len()];
-        self.found.reports.get_or_init(empty)[report].get_or_init(|| {
+        kept::<Vec<f64>>(&self.found.reports.get_or_init(empty)[report], || {
             let mut values = Vec::new();
             self.evaluator().rows(
                 Rowwise::Report(report),
