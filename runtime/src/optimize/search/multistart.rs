@@ -48,8 +48,8 @@ pub(super) fn explore(
     let model = descent.problem.model.clone();
     let (first, is_unimodal) = (agenda.starts.first(), model.plan().starts.unimodal);
     let is_given = |own: &Coordinate| own.state == State::Free && own.start.is_some();
-    let users = model.coordinates().iter().any(is_given);
-    let users = users.then(|| Starts::completed(&model, &mut descent.problem.evaluator));
+    let has_users = model.coordinates().iter().any(is_given);
+    let users = has_users.then(|| Starts::completed(&model, &mut descent.problem.evaluator));
     let mut leading =
         users.into_iter().chain(agenda.neighbour.map(<[f64]>::to_vec)).chain([first.clone()]);
     let mut further = None;
@@ -67,8 +67,11 @@ pub(super) fn explore(
         let rivals = if options.starts.is_some() { &[] } else { &endings[..] };
         let steps = if has_optimum || tried >= LEAST_STARTS { goal.steps / 4 } else { goal.steps };
         let mut ending = descent.run(&start, Goal { rivals, steps, ..goal });
+        // A descent from a user's far start can travel as far as one that escapes.
+        let is_users = has_users && endings.is_empty();
+        let is_escape = ending.stop == Stop::Unbounded && !is_users;
         let is_last =
-            is_unimodal && matches!(ending.stop, Stop::Regular | Stop::Flat | Stop::Unbounded);
+            is_unimodal && (matches!(ending.stop, Stop::Regular | Stop::Flat) || is_escape);
         if !is_last || agenda.is_subsample {
             descent.keep_face(&mut ending);
         }
