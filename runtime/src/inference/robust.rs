@@ -18,7 +18,7 @@ impl<'a> Fit<'a> {
     ///
     /// # Errors
     /// `Usage` where `loglik +=` stands beside `~`, or the likelihood is not a sum over at least
-    /// two observations. `Limit` past 10,000 parameters.
+    /// two observations.
     pub fn robust(&self) -> Result<Fit<'a>> {
         self.with_sandwich(&self.sample("robust")?, None)
     }
@@ -38,7 +38,6 @@ impl<'a> Fit<'a> {
     }
 
     fn with_sandwich(&self, strata: &[Stratum], clusters: Option<Clusters>) -> Result<Self> {
-        self.check_dense("a sandwich")?;
         let covariance = &self.optimum().covariance;
         let (basis, is_ill_conditioned) = (covariance.basis(), covariance.is_ill_conditioned());
         let (evaluator, point) = (&mut self.evaluator(), self.point());

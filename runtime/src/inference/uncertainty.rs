@@ -10,9 +10,6 @@ use crate::model::Rowwise;
 use crate::optimize::{Status, Target};
 use crate::{Error, ErrorKind, Result};
 
-/// The most parameters in a dense covariance, which then takes 800 MB.
-const MOST_DENSE_PARAMETERS: usize = 10_000;
-
 /// A `report` that has a value for each row, such as fitted values or a forecast.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -55,9 +52,8 @@ impl Fit<'_> {
     /// The covariance of [`Fit::theta`].
     ///
     /// # Errors
-    /// `Usage` if a parameter has no standard error, and `Limit` past 10,000 parameters.
+    /// `Usage` if a parameter has no standard error.
     pub fn covariance(&self) -> Result<DMatrix<f64>> {
-        self.check_dense("a covariance matrix")?;
         let free: Vec<_> = self.free().collect();
         if let Some(&odd) = free.iter().find(|&&free| self.status(free) != Status::Interior) {
             let (name, state) = (self.model.name(odd), describe(self.status(odd)));
@@ -213,8 +209,7 @@ impl Fit<'_> {
     }
 
     /// The covariance matrix of several linear combinations of the coordinates.
-    pub(super) fn covariance_of(&self, slopes: &[Vec<(usize, f64)>]) -> Result<DMatrix<f64>> {
-        self.check_dense("a joint covariance")?;
+    pub(super) fn covariance_of(&self, slopes: &[Vec<(usize, f64)>]) -> DMatrix<f64> {
         let basis = self.optimum().covariance.basis();
         let filled = self.sandwich.as_ref().map_or(basis, |sandwich| &sandwich.filled);
         let [left, right] = [filled, basis].map(|matrix| {
@@ -222,20 +217,7 @@ impl Fit<'_> {
                 slopes.iter().map(|slopes| combine_rows(matrix, slopes)).collect();
             DMatrix::from_columns(&columns)
         });
-        Ok(left.transpose() * right)
-    }
-
-    /// Refuses work that needs a dense matrix over too many parameters.
-    pub(super) fn check_dense(&self, what: &str) -> Result<()> {
-        let count = self.point().len();
-        if count <= MOST_DENSE_PARAMETERS {
-            return Ok(());
-        }
-        let message = format!(
-            "{what} of {count} parameters is past the limit of {MOST_DENSE_PARAMETERS}; \
-             use `se` or `interval` on those that matter"
-        );
-        Err(Error::new(ErrorKind::Limit, message))
+        left.transpose() * right
     }
 }
 

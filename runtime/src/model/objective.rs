@@ -8,7 +8,7 @@ use super::{Derivatives, Evaluator, Model, Quantity, Settings, State};
 use crate::{Error, ErrorKind, Result};
 
 /// The most free parameters in a dense Hessian or covariance, which then takes 200 MB.
-pub(crate) const MOST_DENSE: usize = 5000;
+const MOST_DENSE: usize = 5000;
 
 /// An evaluator that takes `theta` in place of a whole point.
 struct Objective<'a> {
@@ -153,7 +153,7 @@ impl<'a> Model<'a> {
         Err(Error::new(
             ErrorKind::Limit,
             format!(
-                "the model has {count} parameters, {own} of them in `{name}`, and the limit for a covariance is {MOST_DENSE}; merge rare levels, or fit groups apart"
+                "the model has {count} parameters, {own} of them in `{name}`, and the limit for a fit or a Hessian is {MOST_DENSE}; merge rare levels, or fit groups apart"
             ),
         ))
     }
@@ -174,7 +174,7 @@ impl<'a> Model<'a> {
         Err(Error::new(
             ErrorKind::Limit,
             format!(
-                "`{}` can take {count} values, and the limit is {MOST}; narrow the range",
+                "there are {count} values of `{}` to try, and the limit is {MOST}; narrow the range",
                 names.join("`, `")
             ),
         ))

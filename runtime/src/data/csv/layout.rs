@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::header::{Body, Row, sample};
-use super::records::{NO_SEPARATOR, Records};
+use super::records::{NO_SEPARATOR, Records, SEPARATORS};
 use crate::data::DecimalMark;
 use crate::data::text::{Numeral, excerpt, is_missing_level, plain_number};
 
@@ -37,7 +37,7 @@ impl Layout {
         let head = &text.as_bytes()[..text.len().min(1 << 20)];
         // Of equals the last wins: commas are the likeliest to stand inside cells.
         let present =
-            b",|;\t".iter().filter(|&&separator| memchr::memchr(separator, head).is_some());
+            SEPARATORS.iter().filter(|&&separator| memchr::memchr(separator, head).is_some());
         let layouts = present.filter_map(|&separator| Self::with(text, separator));
         let tables = layouts.filter(|layout| layout.width > 1);
         tables

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use body::{Columns, Fault, Store};
 use layout::{Layout, Reading};
-use records::Records;
+use records::{Broken, Records, SEPARATORS};
 use window::{Input, Window};
 
 use super::origin::Lines;
@@ -110,6 +110,12 @@ fn layout(text: &str, lines: &Lines) -> Result<Layout> {
     // A workbook, an archive or UTF-16 with no mark has a NUL among its first few bytes.
     if text.bytes().take(12).any(|byte| byte == 0) {
         return Err(Error::data(format!("{} is not text; save it as CSV in UTF-8", lines.file())));
+    }
+    // A header that is too wide would otherwise pass for a single column.
+    for &separator in SEPARATORS {
+        if let Err(broken @ Broken::TooWide) = Records::new(text, separator, 0).advance() {
+            return Err(Fault::broken(0, broken).into_error(lines, 0));
+        }
     }
     if let Some(layout) = Layout::detect(text) {
         return Ok(layout);

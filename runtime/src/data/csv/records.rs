@@ -6,6 +6,9 @@ use memchr::{memchr_iter, memchr2, memchr3};
 /// The most cells in a record.
 pub(super) const MAX_COLUMNS: usize = 1_000_000;
 
+/// The separators that are tried.
+pub(super) const SEPARATORS: &[u8] = b",|;\t";
+
 /// The separator of a file with one column: a byte that UTF-8 never uses.
 pub(super) const NO_SEPARATOR: u8 = 0xff;
 

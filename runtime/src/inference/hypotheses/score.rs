@@ -22,7 +22,6 @@ impl Fit<'_> {
     /// information is singular.
     pub fn score_test(&self, hypothesis: &[(&str, f64)]) -> Result<Test> {
         self.check_plain("a score test")?;
-        self.check_dense("a score test")?;
         let null = Null::new(self, hypothesis)?;
         let refuse = |cause: &str| {
             Error::usage(format!("there is no score test, because {cause}; use `lr_test`"))

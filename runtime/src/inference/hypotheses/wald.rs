@@ -29,7 +29,7 @@ impl Fit<'_> {
         }
         let covariance = match &slopes[..] {
             [only] => DMatrix::from_element(1, 1, self.variance_of(only)),
-            _ => self.covariance_of(&slopes)?,
+            _ => self.covariance_of(&slopes),
         };
         let Some(metric) = Metric::new(covariance) else {
             return Err(Error::usage(

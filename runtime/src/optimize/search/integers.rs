@@ -6,9 +6,7 @@ use crate::optimize::local::{Descent, Ending, Goal, Stop};
 use crate::optimize::starts::Starts;
 use crate::optimize::verdict::judge;
 use crate::optimize::{Combination, Optimum, Options};
-use crate::{Error, ErrorKind, Model, Result};
-
-const MOST_COMBINATIONS: f64 = 1e6;
+use crate::{Model, Result};
 
 /// How many combinations, evenly spread, get every start when the model may have several optima.
 /// The others start from their neighbour's optimum.
@@ -23,7 +21,7 @@ pub(super) fn enumerate(descent: &mut Descent, options: &Options) -> Result<Opti
     let model = descent.problem.model.clone();
     let range =
         |i: usize| (model.coordinates()[i].lower.ceil(), model.coordinates()[i].upper.floor());
-    let count = count(&model, range)?;
+    let count = model.integer_combinations()?;
     let starts = Starts::new(&model, &mut descent.problem.evaluator);
     let mut integers: Vec<(usize, f64)> =
         integer_coordinates(&model).map(|i| (i, range(i).0)).collect();
@@ -79,25 +77,4 @@ pub(super) fn record(model: &Model, optimum: &mut Optimum) {
     if let Some(own) = optimum.integers.iter_mut().find(|each| each.integers == integers) {
         own.value = optimum.value;
     }
-}
-
-/// The number of combinations, if there are some and not too many.
-fn count(model: &Model, range: impl Fn(usize) -> (f64, f64)) -> Result<usize> {
-    let mut count = 1.0;
-    for i in integer_coordinates(model) {
-        let ((least, greatest), name) = (range(i), model.name(i));
-        if least > greatest {
-            return Err(Error::data(format!(
-                "`{name}` has no integer in its range; widen the range"
-            )));
-        }
-        count *= greatest - least + 1.0;
-        if count.is_nan() || count > MOST_COMBINATIONS {
-            let message = format!(
-                "with `{name}` the integer parameters have {count} combinations, and a fit tries at most {MOST_COMBINATIONS}; narrow their ranges"
-            );
-            return Err(Error::new(ErrorKind::Limit, message));
-        }
-    }
-    Ok(count as usize)
 }

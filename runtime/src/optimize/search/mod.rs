@@ -8,15 +8,12 @@ use super::local::{Descent, Goal, Stop};
 use super::verdict::judge;
 use super::{Optimum, Options};
 use crate::model::State;
-use crate::{Error, ErrorKind, Model, Result};
-
-/// The most coordinates in a fit. Their dense Hessian takes 200 MB.
-const MOST_COORDINATES: usize = 5_000;
+use crate::{Model, Result};
 
 /// The whole default fit. It checks `options`, and installs their threads.
 pub(crate) fn search(model: &Model, options: &Options) -> Result<Optimum> {
     options.check()?;
-    check_size(model)?;
+    model.refuse_too_dense()?;
     options.install(|| {
         let mut descent = Descent::new(model, options);
         if has_integers(model) {
@@ -55,16 +52,4 @@ pub(crate) fn polish(model: &Model, point: &[f64], options: &Options) -> Result<
 
 fn has_integers(model: &Model) -> bool {
     model.coordinates().iter().any(|coordinate| coordinate.state == State::Integer)
-}
-
-fn check_size(model: &Model) -> Result<()> {
-    let (count, parameters) = (model.coordinates().len(), &model.plan().parameters);
-    let largest = (0..parameters.len()).max_by_key(|&parameter| model.span(parameter).len());
-    let Some(largest) = largest.filter(|_| count > MOST_COORDINATES) else { return Ok(()) };
-    let message = format!(
-        "the model has {count} parameters, {} of them in `{}`, and a fit takes at most {MOST_COORDINATES}; merge levels, or fit groups separately",
-        model.span(largest).len(),
-        parameters[largest].name,
-    );
-    Err(Error::new(ErrorKind::Limit, message))
 }
