@@ -2,4 +2,7 @@
 
 pub mod checks;
 pub mod line;
+pub mod manual;
 pub mod surface;
+
+pub use manual::prints;
