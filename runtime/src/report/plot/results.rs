@@ -77,12 +77,17 @@ impl Contour {
         let mut panel = Panel::new(Axis::new(first), Axis::new(second));
         let mut regions: Vec<_> = self.regions.iter().collect();
         regions.sort_by(|a, b| b.level.total_cmp(&a.level));
+        // Each open region was cut off at a place of its own, so all keep to the widest one's box.
+        let ends = [0, 1].map(|side| extent(regions[0].boundary.iter().map(|point| point[side])));
+        let boxed = |point: &[f64; 2]| {
+            [0, 1].map(|side| ends[side].map_or(point[side], |[a, b]| point[side].clamp(a, b)))
+        };
         for (depth, region) in regions.iter().enumerate() {
             let strength = (depth + 1) as f64 / regions.len() as f64;
             let tint = |full: u8| (255.0 - strength * f64::from(255 - full)) as u8;
             let label = percent(region.level) + if region.is_open { ", open" } else { "" };
             let colour = RGBColor(tint(BLUE.0), tint(BLUE.1), tint(BLUE.2));
-            panel.add(label, colour, Mark::Region(region.boundary.clone()));
+            panel.add(label, colour, Mark::Region(region.boundary.iter().map(boxed).collect()));
         }
         panel.add("estimate", RED, Mark::Markers(vec![self.estimate]));
         if regions.iter().any(|region| region.is_open) {

@@ -74,9 +74,10 @@ fn numbers([lower, upper]: [f64; 2], step: f64) -> Vec<(f64, String)> {
     let exponent = |value: f64| (value.abs().log10() + 1e-14).floor();
     let decimals = (-exponent(step)).max(0.0) as usize;
     let fixed: Vec<_> = values.iter().map(|value| format!("{value:.decimals$}")).collect();
+    let digits = (exponent(lower.abs().max(upper.abs())) - exponent(step)).max(0.0) as usize;
     let scientific = values.iter().map(|&value| match value {
         0.0 => "0".to_owned(),
-        _ => format!("{value:.0$e}", (exponent(value) - exponent(step)).max(0.0) as usize),
+        _ => format!("{value:.digits$e}"),
     });
     let scientific: Vec<_> = scientific.collect();
     let longest = |labels: &[String]| labels.iter().map(String::len).max().unwrap_or(0);
@@ -128,7 +129,7 @@ mod tests {
     fn labels_suit_the_scale() {
         assert_eq!(labels([-0.1, 0.2], Ticks::Real), "0.0 0.2");
         assert_eq!(labels([0.0, 2.9e-9], Ticks::Real), "0 1e−9 2e−9 3e−9");
-        assert_eq!(labels([0.0, 13e9], Ticks::Real), "0 5e9 1.0e10");
+        assert_eq!(labels([0.0, 13e9], Ticks::Real), "0 5.0e9 1.0e10");
         assert_eq!(labels([1e9, 1e9 + 1.0], Ticks::Whole), "1000000000 1000000001");
         assert_eq!(labels([0.0, 0.0], Ticks::Real), "−1 0 1");
         assert_eq!(labels([18262.0, 18263.0], Ticks::Dates), "2020-01-01 2020-01-02");
