@@ -51,6 +51,9 @@
 
 mod error;
 
+#[cfg(feature = "serde")]
+mod number;
+
 mod progress;
 
 mod math;
@@ -82,6 +85,7 @@ pub use model::Model;
 pub use optimize::Options;
 #[cfg(feature = "plot")]
 pub use report::Plot;
+pub use report::{Estimate, Summary};
 
 /// What generated code uses. Not a public API.
 #[doc(hidden)]

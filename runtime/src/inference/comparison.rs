@@ -6,6 +6,7 @@ use crate::{Error, Result};
 
 /// Fits ranked by AIC. It prints as a table.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Comparison {
     /// A row for each fit, from the lowest AIC up. Ties keep their order.
@@ -16,6 +17,7 @@ pub struct Comparison {
 
 /// One fit in a [`Comparison`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ComparisonRow {
     /// The name that it was given.
@@ -23,6 +25,7 @@ pub struct ComparisonRow {
     /// [`Fit::log_likelihood`].
     pub log_likelihood: f64,
     /// [`Fit::k`].
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub k: f64,
     /// [`Fit::aic`], against the others'.
     pub aic: Criterion,
@@ -36,13 +39,17 @@ pub struct ComparisonRow {
 
 /// One fit's standing by one information criterion.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Criterion {
     /// The criterion itself.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub value: f64,
     /// How far it is above the lowest.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub difference: f64,
     /// exp(−difference / 2), scaled so that the weights of all the fits sum to 1.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub weight: f64,
 }
 

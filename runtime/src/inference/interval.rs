@@ -6,13 +6,17 @@ use crate::Result;
 
 /// A confidence interval for one name.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Interval {
     /// The lower end.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub lower: f64,
     /// The upper end.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub upper: f64,
     /// The estimate.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub estimate: f64,
     /// The confidence level, such as 0.95.
     pub level: f64,
@@ -26,6 +30,7 @@ pub struct Interval {
 
 /// How an [`Interval`] was found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum IntervalMethod {
     /// Where the profile deviance reaches its chi-squared cut-off.
@@ -38,6 +43,7 @@ pub enum IntervalMethod {
 
 /// What sets one end of an [`Interval`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum End {
     /// The data.
     Closed,

@@ -12,12 +12,15 @@ use crate::{Error, ErrorKind, Result};
 
 /// A `report` that has a value for each row, such as fitted values or a forecast.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ReportColumn {
     /// The estimates.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub values: Vec<f64>,
     /// Their standard errors, by the delta method. It is NaN on a row where [`Fit::se`] fails,
     /// such as one that depends on a parameter on a bound.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub se: Vec<f64>,
 }
 

@@ -6,24 +6,29 @@ use crate::inference::reference::{chi_squared_tail, scaled_f_tail};
 
 /// The result of a test of a null hypothesis.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Test {
     /// The statistic, which is on the chi-squared scale for all but an F test.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub statistic: f64,
     /// The number of restrictions: the degrees of freedom, or for F those of the numerator.
     pub df: f64,
     /// The probability under the null of a statistic at least as large.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub p_value: f64,
     /// Which test it is.
     pub kind: TestKind,
     /// How null values on bounds entered the p-value.
     pub boundary: Boundary,
     /// The names and their null values. It is empty for a test of two fits.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub hypothesis: Vec<(String, f64)>,
 }
 
 /// Which test a [`Test`] is.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum TestKind {
     /// Wald's, from the observed information.
@@ -43,6 +48,7 @@ pub enum TestKind {
 
 /// The information matrix of a score test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Information {
     /// The expected information, where every term has it in closed form.
     Expected,
@@ -54,6 +60,7 @@ pub enum Information {
 
 /// How null values on bounds enter a p-value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Boundary {
     /// There are none.
     Interior,

@@ -16,6 +16,7 @@ const OVERRUN: f64 = 0.85;
 
 /// The best fit at each value of one name, with all else re-estimated.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Profile {
     /// The name that was profiled.
@@ -34,13 +35,17 @@ pub struct Profile {
 
 /// One point of a [`Profile`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ProfilePoint {
     /// The value at which the name is held.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub value: f64,
     /// The greatest log-likelihood there, or log-posterior on a MAP fit.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub log_likelihood: f64,
     /// Twice its fall from the fit's. It is infinite at an integer that is impossible.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub deviance: f64,
 }
 

@@ -17,11 +17,13 @@ const SLICES_A_SIDE: usize = 16;
 
 /// Joint confidence regions for two names, with all else re-estimated.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Contour {
     /// The two names, in the order of every pair of values.
     pub names: [String; 2],
     /// Their estimates.
+    #[cfg_attr(feature = "serde", serde(with = "crate::number"))]
     pub estimate: [f64; 2],
     /// A region for each level, in the order asked for.
     pub regions: Vec<Region>,
@@ -29,6 +31,7 @@ pub struct Contour {
 
 /// One region of a [`Contour`].
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Region {
     /// The confidence level, such as 0.95.
