@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Program;
+use crate::{Formula, Program};
 
 /// An `ode` block. Its right-hand side is emitted as Rust, as a function of time, the states and
 /// some *coefficients*: the parts of the equations that depend on neither.
@@ -85,5 +85,5 @@ pub struct Series {
     /// Gives each row's value, or NaN where it has none.
     pub observed: Program,
     /// Gives the centre of each row's distribution.
-    pub fitted: Program,
+    pub fitted: Formula,
 }

@@ -16,7 +16,7 @@ use crate::plan::ode::Equations;
 pub fn equations(equations: &Equations, krate: &TokenStream) -> TokenStream {
     let private = quote!(#krate::__private);
     let (states, coefficients) = (equations.states.len(), equations.coefficients.len());
-    let leaves = leaves(equations);
+    let (parameters, leaves) = (equations.parameters, leaves(equations));
     let all = reachable(&equations.rates.concat(), |_| false);
     if all.iter().any(|node| matches!(node.op(), Op::Routine { .. })) {
         return quote!(::core::compile_error!(
@@ -39,12 +39,12 @@ pub fn equations(equations: &Equations, krate: &TokenStream) -> TokenStream {
     });
 
     quote!({
-        struct Rates<'a>(#private::Frame<'a>);
-        impl #private::Vectorized for Rates<'_> {
+        struct Rates<'a, 'b>(&'a mut #private::Frame<'b>);
+        impl #private::Vectorized for Rates<'_, '_> {
             type Output = ();
             #[inline(always)]
             fn run<L: #private::Lane>(self, token: L::Token) {
-                let (inputs, mut rates) = self.0.split::<L, #states, #coefficients>(token);
+                let (inputs, mut rates) = self.0.split::<L, #states, #coefficients, #parameters>(token);
                 let here = inputs.values();
                 #outer
                 for i in inputs.directions() {

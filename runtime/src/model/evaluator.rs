@@ -19,7 +19,7 @@ pub(crate) struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { parallel: true, ode_tolerance: 1e-9, ode_steps: 100_000 }
+        Self { parallel: true, ode_tolerance: 1e-9, ode_steps: 20_000 }
     }
 }
 

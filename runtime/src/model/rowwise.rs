@@ -1,6 +1,6 @@
 //! Values and slopes row by row, for sandwiches, kinks, report columns, simulation and plots.
 
-use wilks_plan::{Input, Order, Partial, Partials, Program};
+use wilks_plan::{Input, Order, Partial, Partials, Program, Series};
 
 use super::Evaluator;
 use super::frame::{Frame, Needs};
@@ -17,6 +17,8 @@ pub(crate) enum Rowwise {
     Report(usize),
     /// The argument of a kink.
     Kink(usize),
+    /// The centre of a series of observed states.
+    Fitted(&'static Series),
 }
 
 /// Some consecutive rows with their gradients, which are sparse.
@@ -43,6 +45,7 @@ impl Evaluator<'_> {
             Rowwise::Term(term) => &binding.plan.terms[term].rowwise,
             Rowwise::Report(report) => &binding.plan.reports[report].formula,
             Rowwise::Kink(kink) => &binding.plan.kinks[kink].argument,
+            Rowwise::Fitted(series) => &series.fitted,
         };
         let (at, kernel) = (At { binding, point, smoothing, order }, formula.kernel(order));
         let rows = formula.rows.map_or(1, |rows| binding.lengths[rows]);

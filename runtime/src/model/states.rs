@@ -5,15 +5,11 @@ use std::fmt;
 use wilks_plan::{Load, Ode, Order, Reading};
 
 use super::Settings;
-use crate::ode::{Equations, Layout, Problem, Record, Solver, Track, Trouble};
+use crate::ode::{Control, Equations, Layout, Problem, Record, Solver, Track, Trouble};
 use crate::program::run_scalar;
 
-/// Derivatives are solved for to this multiple of the tolerance. An error in a fitted count moves
-/// the estimates by √count times as many standard errors as the same error in its slope does.
-const DERIVATIVE_SLACK: f64 = 30.0;
-
-/// Two solves differ by fewer tolerances than this, except where a value passes through 0.
-const MOST_DRIFT: f64 = 1000.0;
+/// A second solve gives derivatives alone, so it may be this much looser.
+const SECOND_SOLVE_SLACK: f64 = 10.0;
 
 /// The solver lets a state go a little below this, so a smaller reading has no digits and is 0.
 const VANISHED: f64 = 1e-280;
@@ -23,8 +19,8 @@ const MOST_SOLUTIONS: usize = 4;
 
 /// Solves the differential equations, and holds the readings.
 ///
-/// Values come from a solve of the states alone, so they are the same at every order. Derivatives
-/// come from a second solve with its own steps, so they are right even where the states rest.
+/// The states alone choose the steps, so values are the same at every order. Where those steps are
+/// too long for the derivatives, as when the states rest, a second solve finds the derivatives.
 #[derive(Default)]
 pub(super) struct States {
     solver: Solver,
@@ -32,13 +28,7 @@ pub(super) struct States {
     solutions: Vec<Solution>,
     times: Vec<f64>,
     inputs: Vec<f64>,
-    scratch: Scratch,
-}
-
-#[derive(Default)]
-struct Scratch {
     tree: Vec<f64>,
-    scales: Vec<f64>,
 }
 
 /// One list of readings.
@@ -47,8 +37,8 @@ struct Solution {
     start: f64,
     record: Record,
     readings: Vec<Values>,
-    /// For the values and for the derivatives, all that their last solve depended on.
-    solved: [Vec<f64>; 2],
+    /// All that the last solve depended on.
+    solved: Vec<f64>,
 }
 
 /// One reading.
@@ -91,20 +81,18 @@ impl States {
         run_scalar(&ode.times, &load, &mut self.times);
         self.select(ode, wanted, &column);
         let solution = &mut self.solutions[0];
-        let passes = if order == Order::Value || ode.parameters.is_empty() { 1 } else { 2 };
-        let orders = [(Order::Value, 1.0), (order, DERIVATIVE_SLACK)];
-        for (pass, (order, slack)) in orders.into_iter().enumerate().take(passes) {
-            let tolerance = (slack * settings.ode_tolerance).min(settings.ode_tolerance.max(1e-4));
-            self.inputs.clear();
-            run_scalar(&ode.inputs[order as usize], &load, &mut self.inputs);
-            let (layout, count) = (Layout::new(ode.parameters.len(), order), self.inputs.len());
-            self.inputs.extend(&self.times);
-            self.inputs.extend([tolerance, std::ptr::from_ref(ode).addr() as f64]);
-            if self.inputs == solution.solved[pass] {
-                continue;
-            }
-            let (initial, coefficients) =
-                self.inputs[..count].split_at(ode.states.len() * layout.partials());
+        self.inputs.clear();
+        run_scalar(&ode.inputs[order as usize], &load, &mut self.inputs);
+        let (layout, count) = (Layout::new(ode.parameters.len(), order), self.inputs.len());
+        self.inputs.extend(&self.times);
+        self.inputs.extend([settings.ode_tolerance, std::ptr::from_ref(ode).addr() as f64]);
+        if self.inputs == solution.solved {
+            return Ok(());
+        }
+        solution.solved.clear();
+        let (initial, coefficients) =
+            self.inputs[..count].split_at(ode.states.len() * layout.partials());
+        for (control, slack) in [(Control::Values, 1.0), (Control::All, SECOND_SOLVE_SLACK)] {
             let problem = Problem {
                 equations: *equations,
                 layout,
@@ -112,18 +100,27 @@ impl States {
                 coefficients,
                 start: self.times[0],
                 switches: &self.times[1..],
+                control,
                 is_forced: ode.is_forced,
                 has_corners: ode.has_corners,
-                tolerance,
+                tolerance: slack * settings.ode_tolerance,
                 most_steps: settings.ode_steps,
             };
             let solved = self.solver.solve(&problem, &mut solution.record);
-            solved.map_err(|trouble| Failure::new(ode, trouble))?;
+            let accurate = solved.map_err(|trouble| Failure::new(ode, trouble))?;
             for values in &mut solution.readings {
-                values.read(&solution.record, layout, tolerance, &mut self.scratch);
+                values.read(
+                    &solution.record,
+                    layout,
+                    usize::from(control == Control::All),
+                    &mut self.tree,
+                );
             }
-            std::mem::swap(&mut self.inputs, &mut solution.solved[pass]);
+            if accurate == Control::All {
+                break;
+            }
         }
+        std::mem::swap(&mut self.inputs, &mut solution.solved);
         Ok(())
     }
 
@@ -140,7 +137,11 @@ impl States {
         let is_for = |values: &Values, &number: &usize| {
             let reading = ode.readings[number];
             (values.number, values.reading) == (number, reading)
-                && values.times.iter().map(Vec::as_slice).eq(columns(reading).map(column))
+                && values
+                    .times
+                    .iter()
+                    .zip(columns(reading))
+                    .all(|(known, at)| is_same(known, column(at)))
         };
         let known = self.solutions.iter().position(|solution| {
             (solution.start, solution.readings.len()) == (start, wanted.len())
@@ -154,6 +155,12 @@ impl States {
             }
         }
     }
+}
+
+/// Equality without an early exit, which vectorises.
+fn is_same(a: &[f64], b: &[f64]) -> bool {
+    a.len() == b.len()
+        && a.iter().zip(b).fold(0, |bits, (a, b)| bits | (a.to_bits() ^ b.to_bits())) == 0
 }
 
 fn columns(reading: Reading) -> impl Iterator<Item = usize> {
@@ -203,57 +210,28 @@ impl Solution {
             let partials = Vec::new();
             readings.push(Values { number, reading, track, times, spans, is_direct, partials });
         }
-        Self { start, record, readings, solved: Default::default() }
+        Self { start, record, readings, solved: Vec::new() }
     }
 }
 
 impl Values {
-    /// Takes from `record` the values, or else the derivatives, of a solve to `tolerance`.
-    fn read(&mut self, record: &Record, layout: Layout, tolerance: f64, scratch: &mut Scratch) {
-        let (rows, Scratch { tree, scales }) = (self.spans.len(), scratch);
-        let mut partials = std::mem::take(&mut self.partials);
-        partials.resize(partials.len().max(layout.partials() * rows), 0.0);
-        let (values, derivatives) = partials.split_at_mut(rows);
-        if layout.partials() == 1 {
-            self.sum_spans(record, (0, 0), tree, values);
-        } else {
-            // The two solves' values differ a little. Scaling the derivatives to match carries
-            // over those of the log, in whose second derivative large terms cancel.
-            scales.resize(rows, 0.0);
-            self.sum_spans(record, (0, 0), tree, scales);
-            for (scale, value) in scales.iter_mut().zip(values) {
-                let ratio = *value / *scale;
-                *scale = if (ratio - 1.0).abs() < MOST_DRIFT * tolerance { ratio } else { 1.0 };
-            }
-            for (place, results) in layout.places().skip(1).zip(derivatives.chunks_mut(rows.max(1)))
-            {
-                self.sum_spans(record, place, tree, results);
-                results.iter_mut().zip(&*scales).for_each(|(result, scale)| *result *= scale);
-            }
-        }
-        self.partials = partials;
-    }
-
-    /// Each row's sum of the partial at `place`.
-    fn sum_spans(
-        &self,
-        record: &Record,
-        place: (usize, usize),
-        tree: &mut Vec<f64>,
-        sums: &mut [f64],
-    ) {
-        // The leaves of a binary tree, whose node k is the sum of nodes 2k and 2k + 1.
-        let times = record.times.len();
+    /// Takes from `record` the partials from position `first` on.
+    fn read(&mut self, record: &Record, layout: Layout, first: usize, tree: &mut Vec<f64>) {
+        let (rows, times) = (self.spans.len(), record.times.len());
+        self.partials.resize(layout.partials() * rows, 0.0);
+        // The leaves of a binary tree of sums, whose node k is the sum of nodes 2k and 2k + 1.
         tree.resize(2 * times, 0.0);
-        for (leaf, value) in tree[times..].iter_mut().zip(record.series(self.track, place)) {
-            *leaf = if value.abs() < VANISHED { 0.0 } else { value };
-        }
-        let sums = sums.iter_mut().zip(&self.spans);
-        if self.is_direct {
-            sums.for_each(|(sum, span)| *sum = tree[times + span.first]);
-        } else {
-            (1..times).rev().for_each(|node| tree[node] = tree[2 * node] + tree[2 * node + 1]);
-            sums.for_each(|(sum, span)| *sum = span.sum(tree));
+        for (position, place) in layout.places().enumerate().skip(first) {
+            for (leaf, value) in tree[times..].iter_mut().zip(record.series(self.track, place)) {
+                *leaf = if value.abs() < VANISHED { 0.0 } else { value };
+            }
+            let results = self.partials[position * rows..].iter_mut().zip(&self.spans);
+            if self.is_direct {
+                results.for_each(|(result, span)| *result = tree[times + span.first]);
+            } else {
+                (1..times).rev().for_each(|node| tree[node] = tree[2 * node] + tree[2 * node + 1]);
+                results.for_each(|(result, span)| *result = span.sum(tree));
+            }
         }
     }
 }

@@ -1,7 +1,5 @@
 //! The contract with the generated right-hand side.
 
-use std::ops::Range;
-
 use wilks_plan::{Function, Order};
 
 use super::layout::{Group, Layout, WIDTH};
@@ -11,7 +9,7 @@ use crate::math::{Lane, MAX_WIDTH, apply_scalar};
 
 /// A right-hand side: it sets the rate of each state and of each of its derivatives.
 #[derive(Clone, Copy)]
-pub struct Equations(pub fn(Frame<'_>));
+pub struct Equations(pub fn(&mut Frame<'_>));
 
 /// What stays the same between two switches.
 #[derive(Clone, Copy)]
@@ -36,30 +34,33 @@ pub struct Frame<'a> {
     pub(super) stage: usize,
 }
 
-impl<'a> Frame<'a> {
+impl Frame<'_> {
     /// The widest lane that fits.
     pub const WIDTH: usize = WIDTH;
 
-    /// What to read and where to write, for `N` states and `C` coefficients.
+    /// What to read and where to write, for `N` states, `C` coefficients and `P` parameters.
     #[inline(always)]
-    pub fn split<L: Lane, const N: usize, const C: usize>(
-        self,
+    pub fn split<L: Lane, const N: usize, const C: usize, const P: usize>(
+        &mut self,
         token: L::Token,
-    ) -> (Inputs<'a, L, N, C>, Rates<'a>) {
-        let Self { stretch, time, states, rows, stage } = self;
+    ) -> (Inputs<'_, L, N, C, P>, Rates<'_>) {
+        let Self { stretch, time, states, ref mut rows, stage } = *self;
         (Inputs { token, stretch: *stretch, time, states }, Rates { rows, stage: stage % STAGES })
     }
 }
 
 /// What a right-hand side reads.
-pub struct Inputs<'a, L: Lane, const N: usize, const C: usize> {
+pub struct Inputs<'a, L: Lane, const N: usize, const C: usize, const P: usize> {
     token: L::Token,
     stretch: Stretch<'a>,
     time: f64,
     states: &'a [Group],
 }
 
-impl<'a, L: Lane, const N: usize, const C: usize> Inputs<'a, L, N, C> {
+impl<'a, L: Lane, const N: usize, const C: usize, const P: usize> Inputs<'a, L, N, C, P> {
+    /// A constant, so that a small system's loops unroll and its addresses fold.
+    const LAYOUT: Layout = Layout::new(P, Order::Hessian);
+
     #[inline(always)]
     pub fn time(&self) -> L {
         L::splat(self.token, self.stretch.origin + self.time)
@@ -77,14 +78,16 @@ impl<'a, L: Lane, const N: usize, const C: usize> Inputs<'a, L, N, C> {
 
     /// The first parameter of each lane.
     #[inline(always)]
-    pub fn directions(&self) -> impl Iterator<Item = usize> + use<L, N, C> {
-        (0..self.stretch.layout.parameters().div_ceil(L::WIDTH)).map(|lane| lane * L::WIDTH)
+    pub fn directions(&self) -> impl Iterator<Item = usize> + use<L, N, C, P> {
+        let is_wanted = self.stretch.layout.order >= Order::Gradient;
+        (0..P.div_ceil(L::WIDTH)).take_while(move |_| is_wanted).map(|lane| lane * L::WIDTH)
     }
 
     /// The parameters in which to differentiate a lane once more.
     #[inline(always)]
-    pub fn partners(&self, i: usize) -> Range<usize> {
-        i..if self.stretch.layout.has_second() { self.stretch.layout.parameters() } else { i }
+    pub fn partners(&self, i: usize) -> impl Iterator<Item = usize> + use<L, N, C, P> {
+        let is_wanted = self.stretch.layout.has_second();
+        (i..P).take_while(move |_| is_wanted)
     }
 
     #[inline(always)]
@@ -94,12 +97,12 @@ impl<'a, L: Lane, const N: usize, const C: usize> Inputs<'a, L, N, C> {
 
     #[inline(always)]
     pub fn first(&self, i: usize) -> Place<'a, L> {
-        self.place(self.stretch.layout.first(i), i)
+        self.place(Self::LAYOUT.first(i), i)
     }
 
     #[inline(always)]
     pub fn second(&self, i: usize, j: usize) -> Place<'a, L> {
-        self.place(self.stretch.layout.second(i, j), i)
+        self.place(Self::LAYOUT.second(i, j), i)
     }
 
     #[inline(always)]

@@ -30,23 +30,18 @@ impl Group {
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {
     parameters: usize,
-    order: Order,
+    pub(super) order: Order,
 }
 
 impl Layout {
-    pub fn new(parameters: usize, order: Order) -> Self {
-        Self { parameters: if order == Order::Value { 0 } else { parameters }, order }
+    pub const fn new(parameters: usize, order: Order) -> Self {
+        Self { parameters: if matches!(order, Order::Value) { 0 } else { parameters }, order }
     }
 
     /// The same without second derivatives.
     #[inline(always)]
     pub(super) fn first_order(self) -> Self {
         Self { order: self.order.min(Order::Gradient), ..self }
-    }
-
-    #[inline(always)]
-    pub(super) fn parameters(self) -> usize {
-        self.parameters
     }
 
     #[inline(always)]

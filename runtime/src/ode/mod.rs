@@ -10,4 +10,4 @@ mod tableau;
 pub use frame::{Equations, Frame};
 pub(crate) use layout::Layout;
 pub(crate) use record::{Record, Track};
-pub(crate) use solver::{Problem, Solver, Trouble};
+pub(crate) use solver::{Control, Problem, Solver, Trouble};

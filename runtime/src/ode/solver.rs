@@ -12,6 +12,19 @@ const FORCED_STEPS: f64 = 32.0;
 /// How many steps pass between two looks at whether the limit can still be met.
 const REVIEW: usize = 1024;
 
+/// Derivatives pass with an error of this many tolerances. An error in a fitted count moves the
+/// estimates by √count times as many standard errors as the same error in its slope does.
+const DERIVATIVE_SLACK: f64 = 100.0;
+
+/// Whose errors are held within the tolerance.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Control {
+    /// The values', which are then the same whatever derivatives go with them.
+    Values,
+    /// The derivatives' too.
+    All,
+}
+
 /// An initial value problem.
 pub(crate) struct Problem<'a> {
     pub equations: Equations,
@@ -23,6 +36,7 @@ pub(crate) struct Problem<'a> {
     pub start: f64,
     /// The times at which to stop and start again, in any order.
     pub switches: &'a [f64],
+    pub control: Control,
     pub is_forced: bool,
     /// Whether second derivatives have bumps of their own, which need their errors controlled.
     pub has_corners: bool,
@@ -50,11 +64,11 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    /// Fills `record`. Second derivatives follow the steps that the values and first derivatives
-    /// choose, unless there are corners.
-    pub fn solve(&mut self, problem: &Problem, record: &mut Record) -> Result<(), Trouble> {
+    /// Fills `record`, and says whose errors turned out to be small. Second derivatives are taken
+    /// to be as accurate as the first, unless there are corners.
+    pub fn solve(&mut self, problem: &Problem, record: &mut Record) -> Result<Control, Trouble> {
         if record.times.is_empty() {
-            return Ok(());
+            return Ok(Control::All);
         }
         let (layout, states) = (problem.layout, problem.initial.len() / problem.layout.partials());
         layout.arrange(problem.coefficients, &mut self.coefficients);
@@ -83,7 +97,7 @@ struct Solve<'a> {
 }
 
 impl Vectorized for Solve<'_> {
-    type Output = Result<(), Trouble>;
+    type Output = Result<Control, Trouble>;
 
     #[inline(always)]
     fn run<L: Lane>(self, token: L::Token) -> Self::Output {
@@ -94,10 +108,11 @@ impl Vectorized for Solve<'_> {
         let rounding = 0.01 * tolerance.sqrt() * end;
         let stretch =
             Stretch { equations, layout, coefficients, origin: start, midpoint: start, rounding };
-        let checked = if problem.has_corners { layout } else { layout.first_order() };
-        let controlled = checked.layers() * states;
-        let mut step =
-            Step::<L> { token, stretch, rows, trial, controlled, time: 0.0, length: end };
+        let probed = if problem.has_corners { layout } else { layout.first_order() };
+        let checked = probed.layers() * states;
+        let controlled = if problem.control == Control::All { checked } else { states };
+        let mut accuracy = Control::All;
+        let mut step = Step::<L> { token, stretch, rows, trial, checked, time: 0.0, length: end };
         let mut budget = Budget { problem, end, steps: 0, reviewed: 0.0 };
         let mut next = record.times.partition_point(|&time| time <= 0.0);
 
@@ -111,7 +126,7 @@ impl Vectorized for Solve<'_> {
             }
             let mut proposed = first_length(&step.rows[..states], record.times[next] - step.time);
             while step.time < stop {
-                step.probe(checked);
+                step.probe(probed);
                 let (remaining, horizon) = (stop - step.time, record.times[next] - step.time);
                 let mut most_growth = 6.0;
                 loop {
@@ -121,7 +136,7 @@ impl Vectorized for Solve<'_> {
                         step.length == remaining || step.time + step.length > step.time,
                     )?;
                     step.attempt();
-                    let error = step.error(tolerance, horizon, is_forced);
+                    let error = step.error(0..controlled, problem, horizon);
                     // The error goes as the eighth power of the length. A NaN shrinks it most.
                     let factor = 0.85 / error.sqrt().sqrt().sqrt();
                     proposed = step.length * f64::min(f64::max(factor, 0.1), most_growth);
@@ -133,15 +148,17 @@ impl Vectorized for Solve<'_> {
                 let reached = if step.length == remaining { stop } else { step.time + step.length };
                 let passed =
                     record.times[next..].iter().take_while(|&&time| time <= reached).count();
-                if passed > 0 {
-                    step.prepare_interpolant();
+                if controlled < checked {
+                    let is_close =
+                        step.error(controlled..checked, problem, horizon) <= DERIVATIVE_SLACK;
+                    accuracy = if is_close { accuracy } else { Control::Values };
                 }
                 record.add(&step, next..next + passed);
                 step.accept();
                 (step.time, next) = (reached, next + passed);
             }
         }
-        Ok(())
+        Ok(accuracy)
     }
 }
 

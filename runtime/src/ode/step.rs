@@ -1,8 +1,11 @@
 //! One Runge-Kutta step, and how far it is from the tolerance.
 
+use std::ops::Range;
+
 use super::frame::{Frame, Stretch};
 use super::layout::{Group, Layout, WIDTH};
-use super::tableau::{END, ERROR_3, ERROR_5, NODES, STAGES, WEIGHTS};
+use super::solver::Problem;
+use super::tableau::{END, ERROR_3, ERROR_5, INTERPOLANT, NODES, STAGES, WEIGHTS};
 use crate::math::Lane;
 
 /// An error below this never matters, so that a state may die out altogether.
@@ -10,6 +13,10 @@ const NEGLIGIBLE: f64 = 1e-295;
 
 /// The relative change in the states that shows how much rounding their rates suffer.
 const NUDGE: f64 = 4096.0 * f64::EPSILON;
+
+/// The interpolant's error, as a share of its highest coefficient. The method's own estimate
+/// misses it: on an SEIR model this makes daily counts 50 times as accurate, for 6% more steps.
+const LAST_TERM_SHARE: f64 = 1.0 / 4000.0;
 
 /// What a row's error is measured against.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -28,6 +35,8 @@ pub(super) enum Yardstick {
 pub(super) struct Row {
     /// At the start of the step.
     pub value: Group,
+    /// At its end.
+    pub end: Group,
     pub rates: [Group; STAGES],
     /// How far the first rate moves when the states are nudged.
     pub noise: Group,
@@ -36,15 +45,19 @@ pub(super) struct Row {
 }
 
 impl Row {
-    /// Σ weight × rate. The weights are constants, so the loop unrolls and the zeros drop out.
+    /// Σ weight × rate. It is unrolled, so that constant weights fold and their zeros drop out.
     #[inline(always)]
     pub fn combine<L: Lane>(&self, token: L::Token, lane: usize, weights: &[f64]) -> L {
         let mut sum = self.rates[0].load::<L>(token, lane) * weights[0];
-        for (&weight, rate) in weights.iter().zip(&self.rates).skip(1) {
-            if weight != 0.0 {
-                sum = rate.load::<L>(token, lane).mul_add(L::splat(token, weight), sum);
-            }
+        macro_rules! terms {
+            ($($stage:literal)*) => {$(
+                if let Some(&weight) = weights.get($stage) && weight != 0.0 {
+                    let rate: L = self.rates[$stage].load(token, lane);
+                    sum = rate.mul_add(L::splat(token, weight), sum);
+                }
+            )*};
         }
+        terms!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
         sum
     }
 
@@ -70,8 +83,8 @@ pub(super) struct Step<'a, L: Lane> {
     pub rows: &'a mut [Row],
     /// The states at which the right-hand side is evaluated.
     pub trial: &'a mut [Group],
-    /// How many rows, from the first, have their error controlled.
-    pub controlled: usize,
+    /// How many rows, from the first, have their error estimated.
+    pub checked: usize,
     pub time: f64,
     pub length: f64,
 }
@@ -79,21 +92,30 @@ pub(super) struct Step<'a, L: Lane> {
 impl<L: Lane> Step<'_, L> {
     #[inline(always)]
     fn evaluate(&mut self, stretch: &Stretch, stage: usize, time: f64) {
-        (stretch.equations.0)(Frame { stretch, time, states: self.trial, rows: self.rows, stage });
+        (stretch.equations.0)(&mut Frame {
+            stretch,
+            time,
+            states: self.trial,
+            rows: self.rows,
+            stage,
+        });
     }
 
     #[inline(always)]
     fn stage<const STAGE: usize>(&mut self) {
         let (token, length) = (self.token, L::splat(self.token, self.length));
-        for (row, trial) in self.rows.iter().zip(&mut *self.trial) {
+        for (row, trial) in self.rows.iter_mut().zip(&mut *self.trial) {
             for lane in lanes::<L>() {
                 let slope: L = row.combine(token, lane, WEIGHTS[STAGE]);
                 trial.store(lane, slope.mul_add(length, row.value.load(token, lane)));
             }
+            if STAGE == END {
+                row.end = *trial;
+            }
         }
         let (stretch, time) = (&self.stretch, self.time + NODES[STAGE] * self.length);
         let (states, rows) = (&*self.trial, &mut *self.rows);
-        (stretch.equations.0)(Frame { stretch, time, states, rows, stage: STAGE });
+        (stretch.equations.0)(&mut Frame { stretch, time, states, rows, stage: STAGE });
     }
 
     /// Finds the rates at the start of a stretch, where those of the last step no longer hold.
@@ -106,12 +128,12 @@ impl<L: Lane> Step<'_, L> {
     }
 
     /// Measures each rate's noise. A rate that is a difference of equal terms has no digits left,
-    /// and asking for some would shrink the steps to nothing. `layout` has the controlled rows.
+    /// and asking for some would shrink the steps to nothing. `layout` has the checked rows.
     #[inline(always)]
     pub fn probe(&mut self, layout: Layout) {
         // Multiples of the golden ratio spread out, so that no two nudges cancel.
         let (token, mut phase) = (self.token, 0.0);
-        for (row, trial) in self.rows[..self.controlled].iter().zip(&mut *self.trial) {
+        for (row, trial) in self.rows[..self.checked].iter().zip(&mut *self.trial) {
             phase += if phase < 0.0 { 0.618_034 } else { -0.381_966 };
             for lane in lanes::<L>() {
                 trial.store(lane, row.value.load::<L>(token, lane) * (1.0 + NUDGE * phase));
@@ -119,7 +141,7 @@ impl<L: Lane> Step<'_, L> {
         }
         let stretch = Stretch { layout, ..self.stretch };
         self.evaluate(&stretch, 1, self.time);
-        for row in &mut self.rows[..self.controlled] {
+        for row in &mut self.rows[..self.checked] {
             for lane in lanes::<L>() {
                 let moved =
                     row.rates[1].load::<L>(token, lane) - row.rates[0].load::<L>(token, lane);
@@ -129,29 +151,29 @@ impl<L: Lane> Step<'_, L> {
         }
     }
 
-    /// Takes the step, and leaves the states at its end in `trial`.
+    /// Takes the step.
     #[inline(always)]
     pub fn attempt(&mut self) {
         macro_rules! stages {
             ($($stage:literal)*) => { $(self.stage::<$stage>();)* };
         }
-        stages!(1 2 3 4 5 6 7 8 9 10 11 12);
+        stages!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }
 
-    /// The error as a multiple of what is allowed, or NaN if anything is not finite. `horizon` is
-    /// the time to the next reading.
+    /// The error in some rows as a multiple of what is allowed, or NaN if anything is not finite.
+    /// `horizon` is the time to the next reading.
     #[inline(always)]
-    pub fn error(&self, tolerance: f64, horizon: f64, is_forced: bool) -> f64 {
+    pub fn error(&self, rows: Range<usize>, problem: &Problem, horizon: f64) -> f64 {
         let (token, zero) = (self.token, L::splat(self.token, 0.0));
         let (length, reach) = (L::splat(token, self.length), (horizon / self.length).max(1.0));
         // Probing cannot see the rounding in a function of time.
-        let resolution = if is_forced { 0.01 * f64::EPSILON / tolerance } else { 0.0 };
-        let (mut fifth, mut third, mut poison) = (zero, zero, zero);
-        for (row, trial) in self.rows[..self.controlled].iter().zip(&*self.trial) {
+        let resolution =
+            if problem.is_forced { 0.01 * f64::EPSILON / problem.tolerance } else { 0.0 };
+        let (mut fifth, mut third, mut highest, mut poison) = (zero, zero, zero, zero);
+        for row in &self.rows[rows] {
             for lane in lanes::<L>() {
                 let before = row.value.load::<L>(token, lane).abs();
-                let after = trial.load::<L>(token, lane).abs();
-                let last_rate = row.rates[END].load::<L>(token, lane).abs();
+                let after = row.end.load::<L>(token, lane).abs();
                 let size = before.min(after).max(before.max(after) * 0.1);
                 let size = match row.yardstick {
                     Yardstick::Size => size,
@@ -162,43 +184,36 @@ impl<L: Lane> Step<'_, L> {
                 };
                 // A state that leaves 0 as a high power of time has a relative error that no step
                 // is short enough to cure. But it is far larger by the time that it is read.
-                let is_curved = (after * 1.9).less(length * last_rate);
+                let is_curved =
+                    (after * 1.9).less(length * row.rates[END].load::<L>(token, lane).abs());
                 let growth = L::select(is_curved, zero + reach * reach, zero + reach);
                 let size = L::select(before.equal(zero), size * growth, size);
                 let noise = length * row.noise.load::<L>(token, lane) * (1.0 / 64.0);
-                let weight = length / (size * tolerance + noise + NEGLIGIBLE);
+                let weight = length / (size * problem.tolerance + noise + NEGLIGIBLE);
+                let last_term = row.combine::<L>(token, lane, INTERPOLANT[3]);
                 fifth = fifth.max((row.combine::<L>(token, lane, ERROR_5) * weight).abs());
                 third = third.max((row.combine::<L>(token, lane, ERROR_3) * weight).abs());
-                poison = poison + (after + last_rate) * 0.0;
+                highest = highest.max((last_term * weight).abs());
+                poison = poison + (after + last_term) * 0.0;
             }
         }
-        let (fifth, third) = (greatest(fifth), greatest(third));
         // Hairer's blend of the two estimates, e₅² / √(e₅² + e₃² / 100), which is of order 8.
-        let blend =
-            if fifth > 0.0 { fifth / (1.0 + (0.1 * third / fifth).powi(2)).sqrt() } else { fifth };
-        blend + poison.sum()
-    }
-
-    /// Adds the stages that the interpolant needs.
-    #[inline(always)]
-    pub fn prepare_interpolant(&mut self) {
-        self.stage::<13>();
-        self.stage::<14>();
-        self.stage::<15>();
+        let (fifth, third) = (greatest(fifth), greatest(third));
+        let blend = fifth / (1.0 + (0.1 * third / fifth).powi(2)).sqrt();
+        blend.max(greatest(highest) * LAST_TERM_SHARE) + poison.sum()
     }
 
     /// Moves the states to the end of the step.
     #[inline(always)]
     pub fn accept(&mut self) {
-        let (token, length) = (self.token, L::splat(self.token, self.length));
         for row in &mut *self.rows {
+            (row.value, row.rates[0]) = (row.end, row.rates[END]);
+        }
+        for row in &mut self.rows[..self.checked] {
             for lane in lanes::<L>() {
-                let slope: L = row.combine(token, lane, WEIGHTS[END]);
-                let value = slope.mul_add(length, row.value.load(token, lane));
-                row.value.store(lane, value);
-                row.peak.store(lane, value.abs().max(row.peak.load(token, lane)));
+                let size = row.value.load::<L>(self.token, lane).abs();
+                row.peak.store(lane, size.max(row.peak.load(self.token, lane)));
             }
-            row.rates[0] = row.rates[END];
         }
     }
 }
@@ -207,5 +222,6 @@ impl<L: Lane> Step<'_, L> {
 fn greatest<L: Lane>(lanes: L) -> f64 {
     let mut group = Group::default();
     group.store(0, lanes);
-    group.0.into_iter().fold(0.0, f64::max)
+    let [a, b, c, d] = group.0;
+    Lane::max(Lane::max(a, b), Lane::max(c, d))
 }

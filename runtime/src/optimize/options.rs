@@ -84,7 +84,7 @@ impl Options {
         Self { ode_tolerance, ..self }
     }
 
-    /// The most steps in one solve of the differential equations. The default is 100,000.
+    /// The most steps in one solve of the differential equations. The default is 20,000.
     #[must_use]
     pub fn ode_steps(self, ode_steps: usize) -> Self {
         Self { ode_steps, ..self }

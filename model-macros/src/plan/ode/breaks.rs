@@ -113,12 +113,15 @@ impl Breaks<'_> {
                 });
             // The share of `above` is ½ + ½ z / √(1 + z²), with z the gap in units of its width.
             let width = (rounding * flow).magnitude();
-            let (z, is_near) = (gap / width, gap.magnitude().less(1e6 * width));
+            let (z, is_near) = (gap / width, gap.magnitude().less(1e50 * width));
             let length = (1.0 + z.square()).sqrt();
-            let share = is_near.select(0.5 + 0.5 * z / length, gap.greater(0.0));
+            let lesser = is_near.select(0.5 / (length * (length + z.magnitude())), 0.0);
             let bump = is_near.select(0.5 / (width * length.pow(3.0)), 0.0);
-            let share = share.with_slopes(&[(corner.gap, bump)]);
-            node.with_slopes(&[(corner.above, share), (corner.below, 1.0 - share)])
+            let share = |yes, no, slope| {
+                gap.greater(0.0).select(yes, no).with_slopes(&[(corner.gap, slope)])
+            };
+            let shares = [share(1.0 - lesser, lesser, bump), share(lesser, 1.0 - lesser, -bump)];
+            node.with_slopes(&[(corner.above, shares[0]), (corner.below, shares[1])])
         })
     }
 }

@@ -14,6 +14,7 @@ use super::readings;
 use crate::graph::{Node, Op, reachable, rewrite};
 use crate::lower::{Lowered, Ode, Statement};
 use crate::plan::Builder;
+use crate::plan::formula::rowwise;
 
 /// ln 20: an epidemic's rates are some tens over the span in which it is observed.
 const LN_TURNOVERS: f64 = 3.0;
@@ -49,7 +50,8 @@ pub fn guide(model: &Lowered, ode: &Ode, builder: &mut Builder) -> Guide {
         let size = analysis.balance(fitted, greatest);
         sizes.push(greatest - at_zero(size).substitute(analysis.state, 0.0.into()));
         shaping.extend(fitted.parameters());
-        let [observed, fitted] = [observed, fitted].map(|node| builder.program(&[node]));
+        let (observed, fitted) =
+            (builder.program(&[observed]), rowwise(builder, fitted, Some(rows)));
         series.push(Series { rows: builder.row_set(rows), observed, fitted });
     }
     let unknowns = shaping

@@ -40,6 +40,8 @@ pub struct Equations {
     pub midpoint: Node,
     /// The time over which a corner is rounded off.
     pub rounding: Node,
+    /// How many parameters the derivatives are in.
+    pub parameters: usize,
     pub states: Vec<Jet>,
     pub coefficients: Vec<Jet>,
     /// By order: each state's rate, its derivative in parameter i, and that in both i and j.
@@ -113,7 +115,15 @@ pub fn plan(
             has_corners,
             guide,
         },
-        Equations { time: ode.time, midpoint, rounding, states: jets, coefficients, rates },
+        Equations {
+            time: ode.time,
+            midpoint,
+            rounding,
+            parameters: by.len(),
+            states: jets,
+            coefficients,
+            rates,
+        },
     )
 }
 

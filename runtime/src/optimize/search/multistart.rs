@@ -50,6 +50,8 @@ pub(super) fn explore(
     let is_given = |own: &Coordinate| own.state == State::Free && own.start.is_some();
     let has_users = model.coordinates().iter().any(is_given);
     let users = has_users.then(|| Starts::completed(&model, &mut descent.problem.evaluator));
+    let given_starts = usize::from(has_users) + usize::from(agenda.neighbour.is_some());
+    let enough = agenda.starts.enough().map(|enough| given_starts + enough);
     let mut leading =
         users.into_iter().chain(agenda.neighbour.map(<[f64]>::to_vec)).chain([first.clone()]);
     let mut further = None;
@@ -93,7 +95,10 @@ pub(super) fn explore(
         let goes_on = match options.starts {
             Some(starts) => tried < starts,
             None if is_last => false,
-            None if agree => tried < LEAST_STARTS || (tried < EASY_STARTS && is_cheap),
+            None if agree => match enough {
+                Some(enough) => tried < enough,
+                None => tried < LEAST_STARTS || (tried < EASY_STARTS && is_cheap),
+            },
             None => tried < MOST_STARTS.min(last_gain + PATIENCE),
         };
         if !goes_on || descent.problem.budget.is_spent() {

@@ -4,6 +4,7 @@ use crate::model::{Model, State};
 
 /// The bounds of each coordinate, narrowed to the support of its prior. One that is held has both
 /// at its value.
+#[derive(Clone)]
 pub(super) struct Bounds(Vec<[f64; 2]>);
 
 impl Bounds {
@@ -28,6 +29,10 @@ impl Bounds {
 
     pub fn hold(&mut self, at: usize, value: f64) {
         self.0[at] = [value; 2];
+    }
+
+    pub fn ends(&self, at: usize) -> [f64; 2] {
+        self.0[at]
     }
 
     pub fn is_free(&self, at: usize) -> bool {

@@ -1,5 +1,6 @@
 //! Further starts: rounds of candidates, each round ranked by the objective.
 
+use super::bounds::Bounds;
 use super::draws::draw;
 use super::recipe::{Manner, follow};
 use super::{Starts, objective};
@@ -15,6 +16,8 @@ pub(crate) struct Further<'s, 'a> {
     model: Model<'a>,
     evaluator: Evaluator<'a>,
     slots: Vec<f64>,
+    /// The places found for differential equations, which stand in for the rounds.
+    places: &'s [Bounds],
     rounds: std::ops::Range<usize>,
     /// The rest of this round's points, the best last.
     pending: Vec<Vec<f64>>,
@@ -31,7 +34,8 @@ impl Starts {
             model,
             evaluator,
             slots,
-            rounds: 0..MOST_ROUNDS,
+            places: self.places.all.get(1..).unwrap_or_default(),
+            rounds: 0..if self.places.all.is_empty() { MOST_ROUNDS } else { 0 },
             pending: Vec::new(),
         }
     }
@@ -85,6 +89,10 @@ impl Iterator for Further<'_, '_> {
     type Item = Vec<f64>;
 
     fn next(&mut self) -> Option<Vec<f64>> {
+        if let Some(held) = self.places.split_off_first() {
+            let Self { model, evaluator, slots, .. } = self;
+            return Some(follow(model, evaluator, held, slots, Manner::default()));
+        }
         while self.pending.is_empty() {
             let round = self.rounds.next()?;
             self.pending = self.round(round);

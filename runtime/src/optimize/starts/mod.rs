@@ -3,6 +3,7 @@
 mod bounds;
 mod describe;
 mod draws;
+mod ode;
 mod recipe;
 mod regress;
 
@@ -12,6 +13,7 @@ use wilks_plan::Order;
 
 use self::bounds::Bounds;
 use self::draws::draw;
+use self::ode::Places;
 use self::recipe::{Manner, follow};
 use crate::model::{Derivatives, Evaluator, Model, Quantity, State};
 
@@ -24,6 +26,7 @@ pub(crate) struct Starts {
     bounds: Bounds,
     slots: Vec<f64>,
     first: Vec<f64>,
+    places: Places,
 }
 
 impl Starts {
@@ -44,8 +47,10 @@ impl Starts {
 
     fn within(bounds: Bounds, model: &Model, evaluator: &mut Evaluator) -> Self {
         let mut slots = Vec::new();
-        let first = follow(model, evaluator, &bounds, &mut slots, Manner::default());
-        let mut starts = Self { bounds, slots, first };
+        let places = Places::new(model, &bounds);
+        let placed = places.all.first().unwrap_or(&bounds);
+        let first = follow(model, evaluator, placed, &mut slots, Manner::default());
+        let mut starts = Self { bounds, slots, first, places };
         if !model.plan().starts.is_safe && !objective(evaluator, &starts.first).is_finite() {
             starts.rescue(model, evaluator);
         }
@@ -87,6 +92,11 @@ impl Starts {
     /// The best guess, at which the objective is finite if at all possible.
     pub fn first(&self) -> Vec<f64> {
         self.first.clone()
+    }
+
+    /// How many starts are enough if they agree, where cheap fits have already tried many.
+    pub fn enough(&self) -> Option<usize> {
+        Some(self.places.fitted).filter(|&fitted| fitted > 0)
     }
 }
 
