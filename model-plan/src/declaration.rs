@@ -139,8 +139,8 @@ pub enum Derivation {
     Checks {
         /// The row set.
         rows: Option<usize>,
-        /// Gives 1 if every check holds on every row.
-        all_hold: Program,
+        /// Gives the number of rows on which some check fails.
+        failures: Program,
         /// Gives for each check whether it holds on the row, then its subject's value.
         by_row: Program,
         /// What to say.

@@ -32,6 +32,8 @@ pub struct Plan {
     pub row_sets: Vec<RowSet>,
     /// The work on data alone, in order.
     pub derivations: Vec<Derivation>,
+    /// The declared columns that the checks among those also test for being finite.
+    pub checked_finite: Vec<usize>,
     /// How many columns there are, declared and derived.
     pub columns: usize,
     /// How many constants there are, declared and derived.

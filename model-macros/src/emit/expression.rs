@@ -55,6 +55,34 @@ impl Writer {
 
     /// The mask of the lanes where a condition holds.
     fn mask(&self, condition: Node) -> TokenStream {
+        let (operands, is_own) = (condition.operands(), self.uses.contains_key(&condition));
+        let is_simple = |node: &Node| self.uses.get(node) == Some(&1);
+        // `and` and `or`, where nothing else needs their sides as numbers.
+        match (condition.op(), &operands[..]) {
+            (Op::Arithmetic(Multiply), sides @ &[a, b])
+                if is_own && sides.iter().any(is_simple) =>
+            {
+                let (a, b) = (self.mask_once(a), self.mask_once(b));
+                quote!(::core::ops::BitAnd::bitand(#a, #b))
+            }
+            (Op::Arithmetic(Select), &[a, one, b]) if is_own && one.is(1.0) => {
+                let (a, b) = (self.mask_once(a), self.mask_once(b));
+                quote!(::core::ops::BitOr::bitor(#a, #b))
+            }
+            _ => self.comparison(condition),
+        }
+    }
+
+    /// The same, but opening only what has one use, so that the code cannot grow exponentially.
+    fn mask_once(&self, condition: Node) -> TokenStream {
+        if self.uses.get(&condition) == Some(&1) {
+            self.mask(condition)
+        } else {
+            self.comparison(condition)
+        }
+    }
+
+    fn comparison(&self, condition: Node) -> TokenStream {
         let method = match condition.op() {
             Op::Arithmetic(Less) => quote!(less),
             Op::Arithmetic(LessEqual) => quote!(less_equal),

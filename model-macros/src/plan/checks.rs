@@ -1,8 +1,9 @@
 //! Conditions on data, as one sweep for each row set.
 
-use wilks_plan::{Derivation, Fold};
+use wilks_plan::{DataKind, Derivation, Fold};
 
 use super::builder::Builder;
+use super::schedule::{Style, schedule};
 use crate::families::Check;
 use crate::graph::{Node, Op, Rows, reachable};
 
@@ -21,11 +22,20 @@ pub fn plan(builder: &mut Builder, checks: &[Check]) {
         }
     }
     for (rows, group) in groups {
-        let all = group.iter().map(|check| check.holds).fold(1.0.into(), Node::and);
+        let mut all = group.iter().map(|check| check.holds).fold(1.0.into(), Node::and);
+        // A column that this sweep reads anyway needs no sweep of its own for missing values.
+        for data in columns_under(all) {
+            let declared = &builder.plan.data[data];
+            if declared.kind == DataKind::Column && !declared.may_be_open {
+                all = all.and(Node::column(data).magnitude().less(f64::INFINITY));
+                builder.plan.checked_finite.push(data);
+            }
+        }
+        let failures = rows.map_or(all.negated(), |rows| all.negated().fold(Fold::Sum, rows));
         let by_row: Vec<Node> = group.iter().flat_map(|check| [check.holds, check.value]).collect();
         let derivation = Derivation::Checks {
             rows: rows.map(|rows| builder.row_set(rows)),
-            all_hold: builder.program(&[rows.map_or(all, |rows| all.fold(Fold::Min, rows))]),
+            failures: schedule(builder, &[failures], &Style { statistics: &[], fused: true }),
             by_row: builder.program(&by_row),
             checks: group.into_iter().map(describe).collect(),
         };
@@ -33,15 +43,16 @@ pub fn plan(builder: &mut Builder, checks: &[Check]) {
     }
 }
 
+fn columns_under(root: Node) -> impl Iterator<Item = usize> {
+    reachable(&[root], |node| node.rows().is_none()).into_iter().filter_map(|node| {
+        match node.op() {
+            Op::Column(data) => Some(data),
+            _ => None,
+        }
+    })
+}
+
 fn describe(check: &Check) -> wilks_plan::Check {
-    let column_under = |root: Node| {
-        reachable(&[root], |node| node.rows().is_none()).into_iter().find_map(|node| {
-            match node.op() {
-                Op::Column(data) => Some(data),
-                _ => None,
-            }
-        })
-    };
-    let data = column_under(check.value).or_else(|| column_under(check.holds));
+    let data = columns_under(check.value).chain(columns_under(check.holds)).next();
     wilks_plan::Check { subject: check.subject.clone(), problem: check.problem.clone(), data }
 }

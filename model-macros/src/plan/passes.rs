@@ -92,7 +92,8 @@ fn pass(
     let formula = formula(builder, Some(rows), &inputs, &outputs, &style);
     let mut done = 0;
     let program = |round: &Vec<Node>| {
-        let style = Style { statistics: &all[..done], fused: false };
+        // Later rounds are often skipped.
+        let style = Style { statistics: &all[..done], fused: done == 0 };
         done += round.len();
         schedule(builder, round, &style)
     };

@@ -17,4 +17,5 @@ mod tests;
 
 pub use apply::{apply, apply_scalar};
 pub use block::{Argument, BLOCK, Block};
+pub use elementary::ln;
 pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch, dispatch_within};

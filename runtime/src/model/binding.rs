@@ -50,7 +50,7 @@ impl<'a> Binding<'a> {
         let lengths = screening::lengths(plan, &items, |parameter| {
             offsets[parameter + 1] - offsets[parameter]
         })?;
-        screening::values(plan, &items)?;
+        screening::values(plan, &items, &plan.checked_finite)?;
 
         let (mut store, constants) = Self::declared(plan, &items);
         let strands = Strands::new(plan, &items, &offsets, &mut store)?;

@@ -92,11 +92,11 @@ impl<'a> Product<'a> {
                         .map(|position| swept.values(Values::State(reading, position))),
                 );
             }
-            _ => sides.extend(columns(self.left)),
+            _ => columns(self.left).for_each(|column| sides.push(column)),
         }
         let (split, symmetric) = (sides.len(), self.target == Target::Square);
         if !symmetric {
-            sides.extend(columns(self.right));
+            columns(self.right).for_each(|column| sides.push(column));
         }
         let (left, right) = sides.split_at(split);
         let (right, is_streamed) = (

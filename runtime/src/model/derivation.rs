@@ -5,6 +5,7 @@ use wilks_plan::{Check, Derivation, Load, Operand, Program, Source};
 use super::binding::Binding;
 use super::compiled::Item;
 use super::frame::{Frame, Needs};
+use super::screening;
 use super::sweep::Sweep;
 use crate::program::Slots;
 use crate::{Error, ErrorKind, Result};
@@ -41,8 +42,9 @@ impl Binding<'_> {
                     _ => self.data_columns(program, Some(rows)).swap_remove(0).into(),
                 };
             }
-            Derivation::Checks { rows, ref all_hold, ref by_row, ref checks } => {
-                if self.scalar(all_hold, rows) != 1.0 {
+            Derivation::Checks { rows, ref failures, ref by_row, ref checks } => {
+                if self.scalar(failures, rows) != 0.0 {
+                    screening::values(self.plan, &self.items, &[])?;
                     return Err(self.failure(
                         checks,
                         &self.data_columns(by_row, rows),

@@ -46,7 +46,8 @@ pub(super) fn lengths(
 }
 
 /// Refuses a missing or infinite value in any item that the model uses, and bare dates after `..`.
-pub(super) fn values(plan: &Plan, items: &[Item]) -> Result<()> {
+/// The columns in `excused` are left to others.
+pub(super) fn values(plan: &Plan, items: &[Item], excused: &[usize]) -> Result<()> {
     let is_used =
         |data: usize| plan.row_sets.iter().any(|rows| rows.members.contains(&Member::Data(data)));
     let mut columns: Vec<(usize, Option<usize>, &Column)> = Vec::new();
@@ -58,7 +59,10 @@ pub(super) fn values(plan: &Plan, items: &[Item]) -> Result<()> {
             _ if !is_used(data) => {}
             Item::Column(column) => {
                 refuse_bare_dates(declared, column)?;
-                columns.extend((!declared.may_be_open).then_some((data, None, column)));
+                columns.extend(
+                    (!declared.may_be_open && !excused.contains(&data))
+                        .then_some((data, None, column)),
+                );
             }
             Item::Matrix(matrix) => columns
                 .extend(matrix.columns().iter().enumerate().map(|(at, own)| (data, Some(at), own))),

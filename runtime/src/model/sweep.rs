@@ -67,6 +67,7 @@ impl<'b> Swept<'b> {
         }
     }
 
+    #[inline(always)]
     pub fn values(&self, values: Values) -> &'b [f64] {
         self.sweep.values(&self.view, values)
     }
@@ -131,11 +132,9 @@ impl<'s> Sweep<'s> {
     pub fn combine(&self, view: &View, jacobian: Jacobian, vector: &[f64], result: &mut Block) {
         let (dense, by_level) = jacobian.strands.split_at(jacobian.dense);
         let mut terms = SmallVec::<[(f64, &[f64]); 32]>::new();
-        terms.extend(
-            dense.iter().map(|strand| {
-                (strand.scale * vector[strand.first], self.values(view, strand.values))
-            }),
-        );
+        for strand in dense {
+            terms.push((strand.scale * vector[strand.first], self.values(view, strand.values)));
+        }
         let result = &mut result.0[..view.weights.len()];
         if self.exact {
             dispatch(CombineExactly { terms: &terms, result });
@@ -169,17 +168,16 @@ impl<'s> Sweep<'s> {
                     self.combine(&view, jacobian, self.point, result);
                 }
                 let mut predicted = predicted.iter();
-                let source = |source: &Source| {
-                    Argument::Rows(match *source {
+                let mut sources = SmallVec::<[Argument; 12]>::new();
+                for source in &program.sources {
+                    sources.push(Argument::Rows(match *source {
                         Source::Column(column) => view.column(column),
                         Source::Predictor(_) => predicted.next().map_or(&[], |block| &block.0),
                         Source::State(reading) => self.values(&view, Values::State(reading, 0)),
                         Source::Weight => view.weights,
                         Source::Argument(_) => &self.argument[view.first_row..],
-                    })
-                };
-                let mut sources = SmallVec::<[Argument; 12]>::new();
-                sources.extend(program.sources.iter().map(source));
+                    }));
+                }
                 self.machine.run(&sources, view.weights, registers, folds);
                 visit(&Swept { sweep: self, view, sources: &sources, registers });
             }

@@ -201,7 +201,7 @@ impl<'a> Model<'a> {
                     changed.push(*column);
                     binding.derive(derivation)?;
                 }
-                Derivation::Checks { all_hold, .. } if reads_response(all_hold, &changed) => {
+                Derivation::Checks { failures, .. } if reads_response(failures, &changed) => {
                     binding.derive(derivation)?
                 }
                 _ => {}

@@ -2,7 +2,7 @@
 
 use wilks_plan::{Arithmetic, Fold};
 
-use crate::math::{Argument, BLOCK, Block, Lane, MAX_WIDTH, Vectorized};
+use crate::math::{Argument, BLOCK, Block, Lane, MAX_WIDTH, Vectorized, ln};
 
 /// Evaluates `$body` for each lane of rows, with the arguments' lanes under the given names.
 macro_rules! for_each_lane {
@@ -129,15 +129,15 @@ impl Vectorized for Reduce<'_> {
     }
 }
 
-/// The products of a whole block's rows, eight at a time, unless one might leave an `f64`'s range.
-pub(super) struct ProductsOfEight<'a>(pub &'a [f64]);
+/// Σ ln x over a whole block, from products of eight rows, unless one might leave an `f64`'s range.
+pub(super) struct LogOfProduct<'a>(pub &'a [f64]);
 
-impl Vectorized for ProductsOfEight<'_> {
-    type Output = Option<[f64; BLOCK / 8]>;
+impl Vectorized for LogOfProduct<'_> {
+    type Output = Option<f64>;
 
     #[inline(always)]
     fn run<L: Lane>(self, token: L::Token) -> Self::Output {
-        let (values, mut products) = (&self.0[..BLOCK], [0.0; BLOCK / 8]);
+        let (values, mut sum) = (&self.0[..BLOCK], L::splat(token, 0.0));
         let one = L::splat(token, 1.0);
         let (mut least, mut greatest) = (one, one);
         for group in (0..BLOCK / 8).step_by(L::WIDTH) {
@@ -147,9 +147,9 @@ impl Vectorized for ProductsOfEight<'_> {
                 (product, low, high) = (product * value, value.min(low), value.max(high));
             }
             (least, greatest) = (low.min(least), high.max(greatest));
-            product.store(&mut products[group..]);
+            sum = sum + ln(product);
         }
         L::all(L::splat(token, 1e-35).less(least) & greatest.less(L::splat(token, 1e35)))
-            .then_some(products)
+            .then_some(sum.sum())
     }
 }

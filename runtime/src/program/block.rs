@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wilks_plan::{Fold, Function, Operand, Operation, Order, Program, Source};
 
-use super::arithmetic::{Map, ProductsOfEight, Reduce};
+use super::arithmetic::{LogOfProduct, Map, Reduce};
 use super::{Slots, routine, with_blocks};
 use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, apply, apply_scalar, dispatch};
 
@@ -162,15 +162,12 @@ fn call(
 
 /// Σ weight × ln(value). A whole block of unit weights takes one logarithm for eight rows.
 fn sum_of_logs(values: Argument, weights: &[f64]) -> f64 {
-    let products = match values {
-        Argument::Rows(values) if std::ptr::eq(weights, &ONES.0[..]) => {
-            dispatch(ProductsOfEight(values))
-        }
-        _ => None,
-    };
-    let (values, weights) = products
-        .as_ref()
-        .map_or((values, weights), |own| (Argument::Rows(own), &weights[..own.len()]));
+    if let Argument::Rows(values) = values
+        && std::ptr::eq(weights, &ONES.0[..])
+        && let Some(sum) = dispatch(LogOfProduct(values))
+    {
+        return sum;
+    }
     with_blocks(1, |logs| {
         call(Function::Ln, Order::Value, &[values], logs, weights.len());
         dispatch(Reduce { fold: Fold::Sum, values: Argument::Rows(&logs[0].0), weights })
