@@ -27,6 +27,7 @@ pages! {
     architecture: "docs/architecture.md",
     censoring: "docs/censoring.md",
     data: "docs/data.md",
+    distributions: "docs/distributions.md",
     errors: "docs/errors.md",
     inference: "docs/inference.md",
     limits: "docs/limits.md",

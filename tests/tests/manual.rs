@@ -32,7 +32,10 @@ fn anchors(page: &Path) -> Vec<String> {
 
 #[test]
 fn every_page_runs_as_doctests() {
-    for (page, _) in pages() {
+    for (page, text) in pages() {
+        let mut fences = text.lines().filter(|line| line.starts_with("```"));
+        let is_skipped = |fence: &str| fence.contains("ignore") || fence.contains("no_run");
+        assert!(!fences.any(is_skipped), "{page} has a block that does not run");
         let runs = PAGES.contains(&page.as_str()) || page == "docs/language.md";
         assert!(runs, "add {page} to `pages!` in tests/src/manual.rs");
     }
