@@ -29,7 +29,7 @@
 //! | Load data | Slices and `Vec`s as they are, or [`Table::read_csv`] |
 //! | Fit | [`Model::fit`], [`Model::mle`], and [`Model::fit_with`] under [`Options`] |
 //! | Vary a model | [`Model::fix`], [`Model::start`] |
-//! | Read estimates | [`Fit::estimate`], [`Fit::se`], [`Fit::covariance`], [`Fit::column`] |
+//! | Read estimates | [`Fit::estimate`], [`Fit::se`], [`Fit::covariance`], [`Fit::column`], [`Fit::summary`] |
 //! | Get intervals | [`Fit::interval`], [`Fit::wald_interval`], [`Fit::profile`], [`Fit::contour`] |
 //! | Test | [`Fit::lr_test`], [`Fit::wald_test`], [`Fit::score_test`], [`Fit::f_test`] |
 //! | Choose a model | [`compare`], [`lr_test`], [`Fit::aic`], [`Fit::bic`] |
@@ -46,6 +46,7 @@
 //! | `progress` | Yes | A progress bar for long work, when stderr is a terminal |
 //! | `ndarray` | No | ndarray's arrays as columns and matrices |
 //! | `polars` | No | A polars data frame as a [`Table`] |
+//! | `serde` | No | Serialisation of a [`Summary`], profiles, tests and comparisons |
 //!
 //! The repository's `docs` folder has a tutorial and the rest of the manual.
 

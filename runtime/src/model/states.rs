@@ -286,7 +286,7 @@ impl fmt::Display for Failure {
             Trouble::Stiff { time, most_steps } => write!(
                 formatter,
                 "the differential equations are too stiff near t = {} to solve in {most_steps} \
-                 steps; bound the fastest rate, or raise the limit on steps in `Options`",
+                 steps; bound the fastest rate, or raise `Options::ode_steps`",
                 time as f32
             ),
         }
