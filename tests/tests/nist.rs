@@ -105,6 +105,13 @@ fn certified_values_from_both_starts() -> Result<()> {
             let fault = fault(&model, &numbers(start), &numbers("certified"));
             faults.extend(fault.map(|fault| format!("{name} from {start}: {fault}")));
         }
+        // With no starts, like terms may swap places, so the likelihood is what must agree.
+        let (found, best) =
+            (model.fit().map(|fit| fit.log_likelihood()), case["loglik"].as_f64().unwrap());
+        let tolerance = if name == "lanczos1" { 0.1 } else { 1e-6 };
+        if !found.as_ref().is_ok_and(|found| (found - best).abs() < tolerance) {
+            faults.push(format!("{name} from no start: {found:?}, not {best}"));
+        }
         // The residuals of lanczos1 are the rounding in its data, so its errors have few digits.
         if let Ok(fit) = started(&model, &numbers("start2")).fit() {
             let tolerance = if name == "lanczos1" { 1e-2 } else { 1e-5 };

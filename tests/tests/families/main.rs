@@ -24,6 +24,9 @@ fn textbook(pdf: f64, cdf: f64) -> Known {
     Known { ln_pdf: pdf.ln(), cdf: Some(cdf) }
 }
 
+const WITHOUT_INFORMATION: [&str; 5] =
+    ["BetaBinomial", "Gev", "Gompertz", "NegativeBinomial", "Uniform"];
+
 /// A test of one family, over these ranges of its parameters.
 macro_rules! family {
     ($test:ident: $family:ident $arguments:tt, $is_discrete:literal,
@@ -32,6 +35,7 @@ macro_rules! family {
         fn $test() {
             properties::check(&Case {
                 is_discrete: $is_discrete,
+                has_information: !WITHOUT_INFORMATION.contains(&stringify!($family)),
                 ranges: &[$($range),+],
                 known: |theta, $x| {
                     let &[$($name),+] = theta else { unreachable!() };

@@ -3,9 +3,10 @@
 use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
+use nalgebra::{DMatrix, DVector};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wilks::{Model, Result};
+use wilks::{Information, Model, Result, TestKind};
 
 /// The values at a point, by statrs or a textbook.
 pub struct Known {
@@ -15,6 +16,8 @@ pub struct Known {
 
 pub struct Case<'a> {
     pub is_discrete: bool,
+    /// Whether its expected information has a closed form.
+    pub has_information: bool,
     pub ranges: &'a [Range<f64>],
     pub known: fn(&[f64], f64) -> Known,
     /// The model whose log-likelihood is Σ w f(x), given the number of a [`Function`], x and w.
@@ -92,19 +95,24 @@ impl Member<'_> {
         log_likelihood(&(self.case.function)(function as u8, &[x], &[1.0]).unwrap(), &self.theta)
     }
 
-    /// The sum or integral of g(x) f(x) over the values up to `end`.
-    fn expect(&self, g: impl Fn(f64) -> f64, end: f64) -> f64 {
+    /// The nodes and weights of a sum or integral over the values up to `end`.
+    fn nodes(&self, end: f64) -> Vec<(f64, f64)> {
         let [lo, median, quartile, hi] =
             [0.0, 0.5, 0.75, 1.0].map(|p| self.at(Function::Quantile, p));
         // The objective takes an infinite log-likelihood of either sign as impossible.
         let end = if hi.is_finite() { end.min(hi) } else { end };
-        let nodes = if self.case.is_discrete {
+        if self.case.is_discrete {
             (0..=end.min(3000.0) as u32).map(|count| (f64::from(count), 1.0)).collect()
         } else {
             let (middle, width) = (median.min(end), quartile - median);
             [quadrature(lo, middle, width), quadrature(middle, end, width)].concat()
-        };
-        let (x, w): (Vec<f64>, Vec<f64>) = nodes.into_iter().map(|(x, w)| (x, w * g(x))).unzip();
+        }
+    }
+
+    /// The sum or integral of g(x) f(x) over the values up to `end`.
+    fn expect(&self, g: impl Fn(f64) -> f64, end: f64) -> f64 {
+        let nodes = self.nodes(end).into_iter();
+        let (x, w): (Vec<f64>, Vec<f64>) = nodes.map(|(x, w)| (x, w * g(x))).unzip();
         log_likelihood(&(self.case.function)(Function::Pdf as u8, &x, &w).unwrap(), &self.theta)
     }
 
@@ -140,6 +148,35 @@ impl Member<'_> {
         x
     }
 
+    /// A score statistic with expected information, against the scores' variance by quadrature.
+    fn check_information(&self) {
+        let score = |y: &[f64]| {
+            let mut gradient = DVector::zeros(self.theta.len());
+            let model = (self.case.observed)(y).ok()?;
+            let value = model.objective()(&self.theta, gradient.as_mut_slice());
+            (value < 600.0).then_some((value, gradient))
+        };
+        let level = |row: i32| ((f64::from(row) + 0.5) / 40.0).powf(0.8);
+        let y: Vec<f64> = (0..40).map(|row| self.at(Function::Quantile, level(row))).collect();
+        let model = (self.case.observed)(&y).unwrap();
+        let null: Vec<(&str, f64)> = model.names().into_iter().zip(self.theta.clone()).collect();
+        let test = model.fit().and_then(|fit| fit.score_test(&null));
+        assert_eq!(
+            test.as_ref().is_ok_and(|test| test.kind == TestKind::Score(Information::Expected)),
+            self.case.has_information,
+            "{test:?}"
+        );
+        let (Ok(test), true) = (test, self.case.has_information) else { return };
+
+        let parts = self.nodes(f64::INFINITY).into_iter().filter_map(|(x, w)| {
+            score(&[x]).map(|(value, score)| w * (-value).exp() * &score * score.transpose())
+        });
+        let information = 40.0 * parts.sum::<DMatrix<f64>>();
+        let score = score(&y).unwrap().1;
+        let expected = score.dot(&information.cholesky().unwrap().solve(&score));
+        assert_close("score statistic", test.statistic, expected, 1e-6);
+    }
+
     fn check_moments(&self) {
         let what = |name: &str| format!("{name} for {:?}", self.theta);
         assert_close(&what("total"), self.expect(|_| 1.0, f64::INFINITY), 1.0, 1e-8);
@@ -165,10 +202,13 @@ impl Member<'_> {
 
 pub fn check(case: &Case) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    for _ in 0..12 {
+    for round in 0..12 {
         let theta = case.ranges.iter().map(|range| random.random_range(range.clone())).collect();
         let member = Member { case, theta };
         member.check_moments();
+        if round == 0 {
+            member.check_information();
+        }
         let levels = [0.001..0.01, 0.05..0.45, 0.55..0.95, 0.98..0.995];
         let y = levels.map(|range| member.check_point(random.random_range(range)));
 
