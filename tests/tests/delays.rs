@@ -170,7 +170,7 @@ fn bad_windows_name_their_row() {
     let gamma = delays!(.., Gamma(a, b).truncated(..10));
     for (row, cause) in [
         ([5.0, 6.0, 3.0, 5.0], "not after the exposure"),
-        ([5.0, 5.0, 4.0, 4.0], "row 2"),
+        ([5.0, 5.0, 4.0, 4.0], "not after the exposure"),
         ([2.0, 1.0, 3.0, 4.0], "exposure window begins"),
         ([0.0, 1.0, 4.0, 3.0], "onset window begins"),
         ([NAN, 1.0, 3.0, 4.0], "row 2"),

@@ -12,6 +12,9 @@ use crate::graph::Node;
 /// A sum below this share of its terms' sizes has too few digits left.
 const CANCELLATION: f64 = 1e-5;
 
+/// A ramp is near the end of a support within this share of its own width.
+const NEAR_END: f64 = 0.01;
+
 /// P(x + U in the window) as a function of x. It rises from 0 at a to its height at b, and falls
 /// from c to 0 at d. For a window of no width it is the density of x + U.
 #[derive(Clone, Copy)]
@@ -123,22 +126,24 @@ fn ln_ramp(of: &Distribution, ramp: Range, rises: bool, range: Range) -> Node {
     let support = support_range(of);
     let part = ramp.within(range).within(support);
     let counts = part.lo.less(part.hi);
-    let value = if support.hi.is(f64::INFINITY) || of.measure() == Measure::Discrete {
-        ln_expectation(of, part, counts, |x| greatest(weight(x), 0.0.into()).ln())
-    } else {
-        // The density may be infinite at an upper end, where floats are too sparse to follow it.
-        // By parts, the integrand is the probability between x and the ramp's high end.
-        let ln_beyond = ln_average(counts, |u| {
-            let x = least(part.lo + part.width() * u, part.hi);
-            ln_interval(of, if rises { Range { lo: x, ..part } } else { Range { hi: x, ..part } })
-        });
-        ln_weighted_sum([
-            Term {
-                weight: weight(if rises { part.lo } else { part.hi }),
-                log: ln_interval(of, part),
-            },
-            Term { weight: part.width() / ramp.width(), log: ln_beyond },
-        ])
+    // A density may be infinite at an upper end, where floats are too sparse to follow it. Near
+    // one, integrating by parts leaves the probability between x and the ramp's high end.
+    let is_near_end = match support.hi.is(f64::INFINITY) || of.measure() == Measure::Discrete {
+        true => 0.0.into(),
+        false => (support.hi - part.hi).less(NEAR_END * part.width()),
     };
+    let slope = (if rises { 1.0 } else { -1.0 }) / ramp.width();
+    let ln_weight = |step: Node| greatest(weight(part.lo) + slope * step, 0.0.into()).ln();
+    let direct = ln_expectation(of, part, counts.and(is_near_end.negated()), ln_weight);
+    let ln_beyond = ln_average(counts.and(is_near_end), |u| {
+        let x = least(part.lo + part.width() * u, part.hi);
+        ln_interval(of, if rises { Range { lo: x, ..part } } else { Range { hi: x, ..part } })
+    });
+    let whole = Range { hi: is_near_end.select(part.hi, part.lo), ..part };
+    let by_parts = ln_weighted_sum([
+        Term { weight: weight(if rises { part.lo } else { part.hi }), log: ln_interval(of, whole) },
+        Term { weight: part.width() / ramp.width(), log: ln_beyond },
+    ]);
+    let value = is_near_end.select(by_parts, direct);
     counts.select(value, IMPOSSIBLE)
 }

@@ -52,7 +52,9 @@ pub fn delay(
     let shown = is_finite(delays.hi).select(delays.hi, delays.lo);
     let is_possible = is_exact.or(can_reach(inner, delays));
     let problem = "at most, so the onset is not after the exposure; correct the windows";
-    checks.require(is_possible.or(seen.hi.greater(0.0)), shown, problem);
+    let is_after = seen.hi.greater(0.0).or(is_exact.and(seen.hi.equal(0.0)));
+    let may_precede = can_reach(inner, Range::new(f64::NEG_INFINITY, 0.0));
+    checks.require(is_after.or(may_precede), shown, problem);
     checks.require_support(inner, is_possible, shown);
     checks.require_value(inner, seen.lo, is_exact);
     checks.require_untruncated(is_instant.select(is_within(known), seen.overlaps(known)), shown);

@@ -54,7 +54,7 @@ pub fn ln_interval(of: &Distribution, range: Range) -> Node {
     is_occupied.select(open_lo.and(open_hi).select(0.0, value), IMPOSSIBLE)
 }
 
-/// ln E[exp(`ln_weight`(X)); X in `range`], for a range within the support, on the rows where
+/// ln E[exp(`ln_weight`(X − lo)); X in `range`], for a range within the support, on the rows where
 /// `wanted` is 1. The range of a continuous family is finite.
 pub fn ln_expectation(
     of: &Distribution,
@@ -63,22 +63,21 @@ pub fn ln_expectation(
     ln_weight: impl Fn(Node) -> Node,
 ) -> Node {
     let family = of.family();
-    let term = |x: Node| ln_weight(x) + family.ln_density(x);
     if of.measure() == Measure::Discrete {
         let Range { lo, hi } = range.whole();
+        let term = |x: Node| ln_weight(x - range.lo) + family.ln_density(x);
         return Node::ln_sum(wanted.select(lo, f64::NAN), hi - 1.0, term);
     }
-    let piece = |range: Range| {
+    let piece = |piece: Range| {
         // From an end at 0, x ∝ u⁴ smooths a density that goes as a power of x.
-        let is_steep = match family.support().lo.is(0.0) {
-            true => range.lo.equal(0.0),
-            false => 0.0.into(),
-        };
-        let ln_mean = ln_average(wanted.and(range.is_occupied()), |u| {
-            let x = range.lo + range.width() * is_steep.select(u.pow(4.0), u);
-            term(x) + is_steep.select((4.0 * u.pow(3.0)).ln(), 0.0)
+        let is_steep = if family.support().lo.is(0.0) { piece.lo.equal(0.0) } else { 0.0.into() };
+        let start = if piece.lo == range.lo { 0.0.into() } else { piece.lo - range.lo };
+        let ln_mean = ln_average(wanted.and(piece.is_occupied()), |u| {
+            let step = piece.width() * is_steep.select(u.pow(4.0), u);
+            let ln_stretch = is_steep.select((4.0 * u.pow(3.0)).ln(), 0.0);
+            ln_weight(start + step) + family.ln_density(piece.lo + step) + ln_stretch
         });
-        range.is_occupied().select(range.width().ln() + ln_mean, IMPOSSIBLE)
+        piece.is_occupied().select(piece.width().ln() + ln_mean, IMPOSSIBLE)
     };
     match family.corner() {
         Some(corner) => piece(Range { hi: least(range.hi, corner), ..range })

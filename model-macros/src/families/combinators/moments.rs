@@ -60,9 +60,9 @@ fn by_sums(of: &Distribution, range: Range) -> [Node; 2] {
         ln_expectation(of, Range { lo, ..range }, range.is_occupied(), ln_weight)
     };
     let ln_total = ln_sum(&|_| 0.0.into());
-    let mean = lo + (ln_sum(&|x| (x - lo).ln()) - ln_total).exp();
+    let mean = lo + (ln_sum(&Node::ln) - ln_total).exp();
     let nearest = (mean + 0.5).floor();
-    let about_nearest = (ln_sum(&|x| (x - nearest).square().ln()) - ln_total).exp();
+    let about_nearest = (ln_sum(&|step| (step + (lo - nearest)).square().ln()) - ln_total).exp();
     [mean, about_nearest - (mean - nearest).square()]
 }
 

@@ -1,11 +1,13 @@
 //! Adaptive Gauss-Kronrod quadrature of a function given by its log.
 
+use std::f64::consts::LN_2;
 use std::sync::LazyLock;
 
 use smallvec::{SmallVec, smallvec};
 
 use super::sum::{Terms, exponentiate};
 use super::{Body, Results, at};
+use crate::math::Argument;
 
 /// The relative error that an integral must meet, beyond the rounding of its integrand.
 const TOLERANCE: f64 = 1e-11;
@@ -16,8 +18,8 @@ const MAX_NOISE: f64 = 1e-6;
 /// An integral that needs more panels than this gives NaN. It allows for x^−0.9 at an end.
 const MAX_PANELS: usize = 400;
 
-/// The width, of a panel's 2, over which a misfit at its end is taken to hold.
-const END_SHARE: f64 = 0.1;
+/// How much an error in a derivative counts, against one in the value.
+const SLOPE_SHARE: f64 = 0.01;
 
 const NODES: usize = 21;
 
@@ -59,6 +61,20 @@ static RULE: LazyLock<Rule> = LazyLock::new(|| {
     Rule { nodes, kronrod: column(1), gauss: column(2), ends: [-1.0, 1.0].map(lagrange) }
 });
 
+impl Rule {
+    /// The gap between the rules on `values` × `slopes`, over the slopes' mean size. At an end, xᵏ
+    /// may be smooth while xᵏ ln x, its derivative in k, is not.
+    fn gap_in_slope(&self, values: &[f64; NODES], slopes: Argument) -> f64 {
+        let (mut gap, mut size, mut mass) = (0.0, 0.0, 0.0);
+        for (k, value) in values.iter().enumerate().filter(|(_, value)| **value != 0.0) {
+            gap += (self.kronrod[k] - self.gauss[k]) * value * at(slopes, k);
+            size += self.kronrod[k] * value * at(slopes, k).abs();
+            mass += self.kronrod[k] * value;
+        }
+        gap.abs() * mass / size
+    }
+}
+
 struct Panel {
     lo: f64,
     hi: f64,
@@ -67,8 +83,8 @@ struct Panel {
 }
 
 impl Panel {
-    /// The error is the gap between the two rules, or the interpolant's misfit at an end. That sees
-    /// a peak beyond the last node, and a kink on which the rules happen to agree.
+    /// The error is the gap between the two rules, or the interpolant's misfit at an end times the
+    /// width. That sees a peak beyond the last node, and a kink on which the rules happen to agree.
     fn new(body: Body, terms: Terms, lo: f64, hi: f64) -> Option<Self> {
         let (rule, half) = (&*RULE, 0.5 * hi - 0.5 * lo);
         let mut points = [hi; NODES + 3];
@@ -83,13 +99,17 @@ impl Panel {
                 weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
             };
             let weights: [f64; NODES] = std::array::from_fn(|k| rule.kronrod[k] * values[k]);
-            let gap = (apply(&rule.kronrod) - apply(&rule.gauss)).abs();
+            let mut gap = (apply(&rule.kronrod) - apply(&rule.gauss)).abs();
+            if (NODES..NODES + 2).any(|end| !at(outputs[0], end).is_finite()) {
+                let gaps = outputs[terms.slopes()].iter().map(|&g| rule.gap_in_slope(&values, g));
+                gap = gaps.map(|own| SLOPE_SHARE * own).fold(gap, f64::max);
+            }
             let ln_hidden = |end: usize| match at(outputs[0], NODES + end) - ln_greatest {
                 ln_value if !ln_value.is_finite() => f64::NEG_INFINITY,
                 ln_value if ln_value > 10.0 => ln_value,
                 ln_value => (ln_value.exp() - apply(&rule.ends[end])).abs().ln(),
             };
-            let ln_error = gap.ln().max(END_SHARE.ln() + ln_hidden(0).max(ln_hidden(1)));
+            let ln_error = gap.ln().max(LN_2 + ln_hidden(0).max(ln_hidden(1)));
             let term = |k, position| at(outputs[position], k);
             let ln_scale = ln_greatest + half.ln();
             let results = terms.weigh(ln_scale, &weights, term);

@@ -27,6 +27,11 @@ impl Terms {
         Self { layout: Partials(if order == Order::Value { 0 } else { variables }), order }
     }
 
+    /// The positions of the first derivatives.
+    pub fn slopes(self) -> std::ops::Range<usize> {
+        1..self.layout.count(Order::Gradient)
+    }
+
     /// The log of an empty sum.
     pub fn none(self) -> Results {
         let mut results: Results = smallvec![0.0; self.layout.count(self.order)];

@@ -87,6 +87,14 @@ fn differentiates_under_the_integral_and_the_sum() {
     }
 }
 
+/// ln ∫ xᵏ dx = −ln(k + 1), which the rules get exactly at k = 1 while they miss its derivatives.
+#[test]
+fn checks_derivatives_at_a_singular_end() {
+    let power = body(|x| [x.ln(), x.ln(), 0.0]);
+    let found = ln_integral(&power, Terms::new(1, Order::Hessian), 0.0, 1.0).unwrap();
+    found.iter().zip([-LN_2, -0.5, 0.25]).for_each(|(&own, right)| assert_close(own, right, 1e-8));
+}
+
 #[test]
 fn sums_short_ranges_and_gives_up_on_divergent_ones() {
     let (identity, terms) = (body(|x| [x.ln()]), Terms::new(0, Order::Value));
