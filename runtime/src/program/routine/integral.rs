@@ -12,6 +12,9 @@ use crate::math::Argument;
 /// The relative error that an integral must meet, beyond the rounding of its integrand.
 const TOLERANCE: f64 = 1e-11;
 
+/// The error that is allowed besides, as a share of the log: far in a tail, that rounds coarsely.
+const LOG_TOLERANCE: f64 = 1e-13;
+
 /// The greatest relative error that is ever put down to rounding in the integrand.
 const MAX_NOISE: f64 = 1e-6;
 
@@ -124,7 +127,7 @@ impl Panel {
         let mut halves = [left, Self::new(body, terms, middle, self.hi)?];
         // Halving takes a small error from both halves, or from the one without the kink. If it
         // stays in both, it is rounding in the integrand, which no further halving removes.
-        if self.ln_error - self.results[0] < MAX_NOISE.ln()
+        if self.ln_error - self.results[0] < (MAX_NOISE + TOLERANCE * self.results[0].abs()).ln()
             && halves.iter().all(|half| (half.ln_error - self.ln_error).abs() < 3.0)
         {
             halves.iter_mut().for_each(|half| half.ln_error = f64::NEG_INFINITY);
@@ -146,8 +149,8 @@ pub(super) fn ln_integral(body: Body, terms: Terms, lo: f64, hi: f64) -> Option<
         let mut masses: SmallVec<[f64; 32]> = panels.iter().map(|panel| panel.results[0]).collect();
         let ln_scale = exponentiate(&mut masses);
         let error: f64 = panels.iter().map(|panel| (panel.ln_error - ln_scale).exp()).sum();
-        let tolerance = TOLERANCE + 8.0 * f64::EPSILON * ln_scale.abs();
-        if error <= tolerance * masses.iter().sum::<f64>() {
+        let tolerance = TOLERANCE + LOG_TOLERANCE * ln_scale.abs();
+        if error == 0.0 || (error / masses.iter().sum::<f64>()).ln_1p() <= tolerance {
             return Some(terms.weigh(ln_scale, &masses, |k, position| panels[k].results[position]));
         }
         let by_error = |a: &usize, b: &usize| panels[*a].ln_error.total_cmp(&panels[*b].ln_error);
