@@ -24,4 +24,4 @@ pub use distribution::Distribution;
 pub use domain::{Requirement, Support};
 pub use family::{Concavity, Family, Structure};
 pub use sample::{Sample, Summary};
-pub use table::{Entry, lookup, names};
+pub use table::{lookup, names};

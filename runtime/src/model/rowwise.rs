@@ -141,9 +141,7 @@ impl Evaluator<'_> {
     pub fn scalar_given(&mut self, program: &Program, point: &[f64], scalars: &[f64]) -> f64 {
         let Self { model, smoothing, work } = self;
         let at = At { binding: &model.binding, point, smoothing, order: Order::Value };
-        let mut wanted = Wanted::default();
-        wanted.add(at.binding, program, &[]);
-        if !work.prepare(at, &wanted) {
+        if !work.prepare(at, &Wanted::by(at.binding, program)) {
             return f64::NAN;
         }
         work.sweep(at, program, &[], &Frame::NONE, scalars).machine.slots.output(program, 0)
@@ -171,9 +169,7 @@ impl Evaluator<'_> {
             None => binding.whole_frame(program, rows),
         };
         let at = At { binding, point, smoothing, order: Order::Value };
-        let mut wanted = Wanted::default();
-        wanted.add(binding, program, &[]);
-        if !work.prepare(at, &wanted) {
+        if !work.prepare(at, &Wanted::by(at.binding, program)) {
             return vec![vec![f64::NAN; frame.rows]; program.outputs.len()];
         }
         let mut padded = argument.unwrap_or_default().to_vec();

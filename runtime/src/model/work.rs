@@ -114,6 +114,13 @@ fn read_by<'p>(program: &'p Program, inputs: &'p [Input]) -> impl Iterator<Item 
 }
 
 impl Wanted {
+    /// Those that one program without derivatives uses.
+    pub fn by(binding: &Binding, program: &Program) -> Self {
+        let mut wanted = Self::default();
+        wanted.add(binding, program, &[]);
+        wanted
+    }
+
     pub fn add(&mut self, binding: &Binding, program: &Program, inputs: &[Input]) {
         for input in read_by(program, inputs) {
             match input {
