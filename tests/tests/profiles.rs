@@ -147,6 +147,24 @@ fn an_end_that_the_data_leave_open_is_the_end_of_the_range() -> Result<()> {
     Ok(())
 }
 
+/// The linear predictor's upper limit is so high that its probability rounds to 1.
+#[test]
+fn a_probability_may_reach_one() -> Result<()> {
+    let model = model! {
+        data x = [-2.0, -1.0, -0.5, -0.1, 0.1, 0.5, 1.0, 2.0], y = [0, 0, 0, 1, 0, 1, 1, 1];
+        param a, b;
+        y ~ Bernoulli(logistic(a + b * x));
+        report eta = a + 4 * b;
+        report p = logistic(eta);
+    }?;
+    let fit = model.fit()?;
+    let (eta, p) = (fit.interval("eta", 0.95)?, fit.interval("p", 0.95)?);
+    assert!(eta.upper > 40.0);
+    assert_relative(p.lower, 1.0 / (1.0 + (-eta.lower).exp()), 1e-7);
+    assert_eq!(p.upper, 1.0);
+    Ok(())
+}
+
 fn two_modes() -> Result<Model<'static>> {
     model! { data y = [-2.2, -1.8, 1.6, 2.2, 2.9]; param m; y ~ Cauchy(m, 1); }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use wilks_plan::Form;
 
-use super::text::{Grid, count, criterion, resolved, significant};
+use super::text::{Grid, beside_error, count, criterion, significant};
 use crate::inference::{Censoring, Obstacle, describe};
 use crate::model::State;
 use crate::optimize::{Status, Target};
@@ -81,14 +81,14 @@ impl fmt::Display for Fit<'_> {
         }
         grid.write(f)?;
 
-        write!(f, "\n\nlog-likelihood {}", criterion(self.log_likelihood()))?;
+        write!(f, "\n\nlog-likelihood = {}", criterion(self.log_likelihood()))?;
         if self.is_map() {
-            write!(f, "   log-posterior {}", criterion(self.log_posterior()))?;
+            write!(f, ", log-posterior = {}", criterion(self.log_posterior()))?;
         }
         let effective = if self.is_map() { "effective " } else { "" };
-        writeln!(f, "   n {}   {effective}k {}", count(self.n()), count(self.k()))?;
+        writeln!(f, ", n = {}, {effective}k = {}", count(self.n()), count(self.k()))?;
         let [aic, aicc, bic] = [self.aic(), self.aicc(), self.bic()].map(criterion);
-        write!(f, "AIC {aic}   AICc {aicc}   BIC {bic}")?;
+        write!(f, "AIC = {aic}, AICc = {aicc}, BIC = {bic}")?;
         self.write_censoring(f)?;
         self.write_notes(f)
     }
@@ -99,9 +99,11 @@ impl Fit<'_> {
     fn cells(&self, target: Target) -> Vec<String> {
         let estimate = *self.value(target);
         let note = match self.se_of(target) {
+            Ok(0.0) => "constant".to_owned(),
             Ok(se) => {
-                let [lower, upper] = [-WALD_95, WALD_95].map(|z| resolved(estimate + z * se, se));
-                return vec![resolved(estimate, se), significant(se, 4), lower, upper];
+                let [lower, upper] =
+                    [-WALD_95, WALD_95].map(|z| beside_error(estimate + z * se, se));
+                return vec![beside_error(estimate, se), significant(se, 4), lower, upper];
             }
             Err(Obstacle::NotSmooth) => "has no finite derivative".to_owned(),
             Err(Obstacle::Coordinate(odd)) if target != Target::Coordinate(odd) => {

@@ -24,9 +24,22 @@ pub(super) fn significant(value: f64, digits: usize) -> String {
 
 /// An estimate or a limit, with enough digits to show a hundredth of its `uncertainty`.
 pub(super) fn resolved(value: f64, uncertainty: f64) -> String {
-    let extra = value.abs().log10().floor() - uncertainty.log10().floor();
+    let extra = magnitude(value) - magnitude(uncertainty);
     let digits = if extra.is_finite() { (extra + 3.0).clamp(DIGITS as f64, 16.0) } else { 0.0 };
     significant(value, DIGITS.max(digits as usize))
+}
+
+/// As [`resolved`], but with no digit that is under a ten-thousandth of the standard error.
+pub(super) fn beside_error(value: f64, se: f64) -> String {
+    match magnitude(value) - magnitude(se) + DIGITS as f64 {
+        ..1.0 if se.is_finite() => "0".to_owned(),
+        digits @ 1.0..5.0 => significant(value, digits as usize),
+        _ => resolved(value, se),
+    }
+}
+
+fn magnitude(value: f64) -> f64 {
+    value.abs().log10().floor()
 }
 
 /// A count, which may be fractional, as summed weights and an effective k are.
@@ -109,6 +122,7 @@ mod tests {
         assert_eq!(significant(5.3e9, 5), "5.3000e9");
         assert_eq!(significant(-0.0, 5), "0");
         assert_eq!(resolved(1e9 + 0.25, 0.3), "1000000000.250");
+        assert_eq!([1e-17, 0.0123456].map(|value| beside_error(value, 1.2)), ["0", "0.0123"]);
         assert_eq!(percent(0.999), "99.9%");
     }
 }

@@ -5,7 +5,8 @@
 pub(super) struct Splitter {
     /// Where the search began.
     pub origin: f64,
-    /// The value ahead that limits may crowd against: a bound, or 0 for a report. May be infinite.
+    /// The value ahead that limits may crowd against: a bound, which may be infinite, or for
+    /// a report a round number at which its range may end.
     pub pivot: f64,
     /// The factor by which the next step closes in on the origin or the pivot.
     squeeze: f64,
@@ -27,8 +28,8 @@ impl Splitter {
             let is_wide = near / far > 0.0 && (near / far).ln().abs() > 2.0;
             is_wide.then(|| centre + near.signum() * near.abs().sqrt() * far.abs().sqrt())
         };
-        let guess = if inside == origin {
-            Some(origin + (outside - origin) / self.tighten())
+        let guess = if inside == origin || inside == pivot {
+            Some(inside + (outside - inside) / self.tighten())
         } else if outside == pivot {
             Some(pivot + (inside - pivot) / self.tighten())
         } else {

@@ -1,8 +1,8 @@
 //! The profile of one name: its interval, and its curve.
 
 use super::discrete::discrete_limits;
-use super::limit::Limit;
 use super::path::Path;
+use super::search::Limit;
 use crate::inference::reference::critical_z;
 use crate::inference::{Fit, Interval, IntervalMethod};
 use crate::optimize::{Accuracy, Solution, Target};

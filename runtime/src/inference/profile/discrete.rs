@@ -2,7 +2,7 @@
 //! has already tried.
 
 use super::curve::ProfilePoint;
-use super::limit::Limit;
+use super::search::Limit;
 use crate::inference::{End, Fit};
 use crate::model::State;
 use crate::optimize::Target;

@@ -3,6 +3,8 @@
 mod bracket;
 mod path;
 
+mod search;
+
 mod discrete;
 mod limit;
 

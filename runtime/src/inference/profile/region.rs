@@ -9,6 +9,7 @@ use super::curve::tolerate;
 use super::path::Path;
 use crate::inference::reference::check_level;
 use crate::inference::{End, Fit};
+use crate::model::State;
 use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, ErrorKind, Result};
 
@@ -92,14 +93,17 @@ impl Fit<'_> {
                 return Err(Error::usage(format!("`{}` is named twice; name it once", names[at])));
             }
         }
-        if targets.iter().all(|target| matches!(target, Target::Coordinate(_))) {
+        if targets.len() == 1
+            || targets.iter().all(|target| matches!(target, Target::Coordinate(_)))
+        {
             return Ok(());
         }
         let mut evaluator = self.evaluator();
         let mut slopes = nalgebra::DMatrix::zeros(targets.len(), self.point().len());
         for (row, target) in targets.iter().enumerate() {
             for (column, slope) in target.slopes_at(&mut evaluator, self.point()) {
-                slopes[(row, column)] = slope;
+                let is_free = self.model.coordinates()[column].state == State::Free;
+                slopes[(row, column)] = if is_free { slope } else { 0.0 };
             }
         }
         // Each parameter, then each name, is scaled to unit length, so units play no part.

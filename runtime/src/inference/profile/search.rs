@@ -1,0 +1,261 @@
+//! The state of the search for one limit: what is known, and what to try next.
+
+use super::bracket::{Splitter, is_between, roundest};
+use super::path::Station;
+use crate::inference::End;
+use crate::{Error, Result};
+
+/// Beyond this, squares overflow, and an end counts as infinite.
+const HORIZON: f64 = 1e150;
+
+/// One end of an interval.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limit {
+    pub value: f64,
+    pub end: End,
+}
+
+impl Limit {
+    pub fn open(value: f64) -> Self {
+        Self { value, end: End::Open }
+    }
+
+    pub fn closed(value: f64) -> Self {
+        Self { value, end: End::Closed }
+    }
+}
+
+/// Why the search does not go past a value.
+enum Barrier {
+    /// The deviance there is above the cut-off.
+    Cutoff,
+    /// The value is impossible, or out of a report's range.
+    Unreachable,
+    /// The minimum there could not be found.
+    Failure(Error),
+}
+
+/// The state of the search in one direction.
+pub(super) struct Search {
+    direction: f64,
+    /// The root of the cut-off.
+    goal: f64,
+    bound: f64,
+    /// The relative length of a last step. Its square is the relative error of the limit.
+    tolerance: f64,
+    splitter: Splitter,
+    first_step: f64,
+    /// The furthest point known to be in the connected piece.
+    inside: Station,
+    /// The nearest point known to be above the cut-off, if it is nearer the goal than `inside`.
+    above: Option<Station>,
+    barrier: Option<(f64, Barrier)>,
+    /// The factor by which the distance from the origin may grow in the next step.
+    growth: f64,
+    /// The lengths of the last two steps within a bracket.
+    steps: [f64; 2],
+    /// The rise for a unit of log distance at the previous `inside`.
+    elasticity: f64,
+}
+
+impl Search {
+    pub fn new(
+        start: Station,
+        goal: f64,
+        direction: f64,
+        [pivot, bound]: [f64; 2],
+        tolerance: f64,
+    ) -> Self {
+        Self {
+            direction,
+            goal,
+            bound,
+            tolerance,
+            splitter: Splitter::new(start.value, pivot),
+            first_step: start.first_step(goal),
+            inside: start,
+            above: None,
+            barrier: None,
+            growth: 2.0,
+            steps: [f64::INFINITY; 2],
+            elasticity: f64::INFINITY,
+        }
+    }
+
+    /// Wald's limit, taken on the log scale if it would come near the pivot.
+    pub fn first_trial(&self) -> f64 {
+        let Splitter { origin, pivot, .. } = self.splitter;
+        let share = self.first_step / (pivot - origin).abs();
+        match share {
+            0.5..3.0 => pivot + (origin - pivot) * (-share).exp(),
+            _ => self.within_bound(origin + self.direction * self.first_step),
+        }
+    }
+
+    fn within_bound(&self, value: f64) -> f64 {
+        if self.direction > 0.0 { value.min(self.bound) } else { value.max(self.bound) }
+    }
+
+    fn distance(&self, value: f64) -> f64 {
+        (value - self.splitter.origin).abs()
+    }
+
+    /// The length on which the profile bends near `value`.
+    fn scale(&self, value: f64) -> f64 {
+        let to_pivot = if self.is_past_pivot(value) {
+            f64::INFINITY
+        } else {
+            (self.splitter.pivot - value).abs()
+        };
+        self.distance(value).min(to_pivot)
+    }
+
+    /// The best start for the minimum at `value`.
+    pub fn nearest(&self, value: f64) -> &Station {
+        let gap = |station: &Station| (station.value - value).abs();
+        self.above.as_ref().filter(|above| gap(above) < gap(&self.inside)).unwrap_or(&self.inside)
+    }
+
+    /// A value to try before `station`, if the profile may cross the cut-off and come back on the
+    /// way there: it falls at the far end, or is steeper at both ends than in between.
+    pub fn doubt(&self, station: &Station) -> Option<f64> {
+        let length = (station.value - self.inside.value).abs();
+        let (rate, mean_rate) = (self.inside.rate(), (station.root - self.inside.root) / length);
+        let turns = station.slope < 0.0 || rate.min(station.rate()) > 1.3 * mean_rate;
+        let may_hide_crest = station.root.is_finite()
+            && turns
+            && self.inside.root + 2.0 * rate * length > self.goal
+            && length > 0.02 * self.distance(station.value)
+            && length > 0.02 * self.first_step;
+        may_hide_crest.then(|| self.inside.value.midpoint(station.value))
+    }
+
+    /// The root, if one more step from `station` is so short that its own error is negligible.
+    fn root_beside(&self, station: &Station) -> Option<f64> {
+        let (step, miss) = (station.step_to(self.goal)?, (station.root / self.goal - 1.0).abs());
+        let is_short = step.abs() <= self.tolerance * self.scale(station.value);
+        let root = self.within_bound(station.value + self.direction * step);
+        let is_near = is_short && miss <= 10.0 * self.tolerance || miss <= self.tolerance.powi(3);
+        is_near.then_some(if self.is_at_pivot(root) { self.splitter.pivot } else { root })
+    }
+
+    /// Notes that the minimum at `value` could not be found.
+    pub fn record_failure(&mut self, value: f64, error: Error) {
+        (self.barrier, self.above) = (Some((value, Barrier::Failure(error))), None);
+    }
+
+    /// Narrows the bracket. Gives the limit if it is beside `station`, or proves to be open.
+    pub fn record(&mut self, station: Station) -> Option<Limit> {
+        if let Some(root) = self.root_beside(&station) {
+            return Some(Limit::closed(root));
+        }
+        if station.root == f64::INFINITY {
+            self.barrier = Some((station.value, Barrier::Unreachable));
+            self.above = None;
+        } else if station.root > self.goal {
+            self.barrier = Some((station.value, Barrier::Cutoff));
+            self.above = Some(station);
+        } else {
+            self.inside = station;
+            return self.open_end().map(Limit::open);
+        }
+        None
+    }
+
+    /// The open end, if `inside` has reached it or the profile has levelled off on the way.
+    fn open_end(&mut self) -> Option<f64> {
+        let (value, pivot) = (self.inside.value, self.splitter.pivot);
+        if value == self.bound || value.abs() > HORIZON {
+            return Some(self.bound);
+        }
+        let (end, length, is_far) = match self.barrier {
+            None | Some((_, Barrier::Failure(_)))
+                if self.bound.is_infinite()
+                    && (pivot.is_infinite() || self.is_past_pivot(value)) =>
+            {
+                let distance = self.distance(value);
+                (self.bound, distance, distance > 100.0 * self.first_step)
+            }
+            Some((at, Barrier::Unreachable | Barrier::Failure(_))) if at == pivot => {
+                let left = (pivot - value).abs();
+                (pivot, left, left < 1e-2 * self.distance(pivot))
+            }
+            _ => return None,
+        };
+        // A rise that dies away as a power of the distance has about its elasticity still to go.
+        let elasticity = (self.inside.slope * length).abs();
+        let previous = std::mem::replace(&mut self.elasticity, elasticity);
+        let gap = (self.goal.powi(2) - self.inside.root.powi(2)) / 2.0;
+        let is_level = previous < 1e-3 * gap && elasticity <= previous.max(1e-9);
+        (is_far && is_level || length < self.distance(value) / HORIZON).then_some(end)
+    }
+
+    fn is_past_pivot(&self, value: f64) -> bool {
+        (value - self.splitter.pivot) * self.direction >= 0.0
+    }
+
+    /// Whether only rounding parts `value` from the pivot, as it parts a probability from 1.
+    fn is_at_pivot(&self, value: f64) -> bool {
+        (value - self.splitter.pivot).abs() <= 64.0 * f64::EPSILON * value.abs()
+    }
+
+    /// The value to try after `last`, or `None` if the bracket has closed.
+    pub fn propose(&mut self, last: f64) -> Option<f64> {
+        let inside = self.inside.value;
+        let miss = |station: &Station| (station.root - self.goal).abs();
+        let best = self.above.as_ref().filter(|above| miss(above) < miss(&self.inside));
+        let best = best.unwrap_or(&self.inside);
+        let newton = best.step_to(self.goal).map(|step| best.value + self.direction * step);
+        let Some((outside, ref barrier)) = self.barrier else { return Some(self.extend(newton)) };
+
+        let width = (outside - inside).abs();
+        let finest = self.tolerance.powi(2);
+        let is_closed = match barrier {
+            Barrier::Cutoff => width <= finest * self.scale(inside),
+            _ if inside == self.splitter.origin => width <= finest * self.first_step,
+            _ if self.is_at_pivot(inside) => width <= finest * self.distance(inside),
+            Barrier::Unreachable => width <= finest * self.scale(inside),
+            Barrier::Failure(_) => width <= 1e-2 * self.scale(inside),
+        };
+        // As in Brent's method, a step must be under half of the one before the last.
+        let converges = |&value: &f64| {
+            is_between(value, inside, outside) && (value - last).abs() < self.steps[0] / 2.0
+        };
+        let next = newton.filter(converges).unwrap_or_else(|| self.splitter.split(inside, outside));
+        self.steps = [self.steps[1], (next - last).abs()];
+        (!is_closed && is_between(next, inside, outside)).then_some(next)
+    }
+
+    /// A step outward while there is no bracket: short at first, so as to stay in one piece.
+    fn extend(&mut self, newton: Option<f64>) -> f64 {
+        let distance = self.distance(self.inside.value);
+        let furthest = self.splitter.origin + self.direction * self.growth * distance;
+        let next = newton.filter(|&value| is_between(value, self.inside.value, furthest));
+        if next.is_none() {
+            let factor = if distance < 8.0 * self.first_step { 1.0 } else { self.growth };
+            self.growth = (self.growth * factor).min(1e4);
+        }
+        self.within_bound(next.unwrap_or(furthest))
+    }
+
+    /// The limit, once the bracket has closed without a root.
+    pub fn conclude(self) -> Result<Limit> {
+        let (inside, origin) = (self.inside.value, self.splitter.origin);
+        let slack = 1e-7 * self.distance(inside).max(self.first_step);
+        let is_at_pivot = self.is_at_pivot(inside);
+        match self.barrier {
+            Some((_, Barrier::Unreachable | Barrier::Failure(_))) if is_at_pivot => {
+                Ok(Limit::open(self.splitter.pivot))
+            }
+            Some((at, Barrier::Unreachable | Barrier::Failure(_))) if at == self.bound => {
+                Ok(Limit::open(at))
+            }
+            Some((_, Barrier::Failure(error))) => Err(error),
+            Some((_, Barrier::Unreachable)) if (inside - origin).abs() <= slack => {
+                Ok(Limit::open(origin))
+            }
+            Some((_, Barrier::Unreachable)) => Ok(Limit::open(roundest(inside, slack))),
+            Some((_, Barrier::Cutoff)) | None => Ok(Limit::closed(inside)),
+        }
+    }
+}
