@@ -136,7 +136,7 @@ impl Search {
         let is_short = step.abs() <= self.tolerance * self.scale(station.value);
         let root = self.within_bound(station.value + self.direction * step);
         let is_near = is_short && miss <= 10.0 * self.tolerance || miss <= self.tolerance.powi(3);
-        is_near.then_some(if self.is_at_pivot(root) { self.splitter.pivot } else { root })
+        is_near.then_some(self.snapped(root))
     }
 
     /// Notes that the minimum at `value` could not be found.
@@ -199,6 +199,10 @@ impl Search {
         (value - self.splitter.pivot).abs() <= 64.0 * f64::EPSILON * value.abs()
     }
 
+    fn snapped(&self, value: f64) -> f64 {
+        if self.is_at_pivot(value) { self.splitter.pivot } else { value }
+    }
+
     /// The value to try after `last`, or `None` if the bracket has closed.
     pub fn propose(&mut self, last: f64) -> Option<f64> {
         let inside = self.inside.value;
@@ -255,7 +259,7 @@ impl Search {
                 Ok(Limit::open(origin))
             }
             Some((_, Barrier::Unreachable)) => Ok(Limit::open(roundest(inside, slack))),
-            Some((_, Barrier::Cutoff)) | None => Ok(Limit::closed(inside)),
+            Some((_, Barrier::Cutoff)) | None => Ok(Limit::closed(self.snapped(inside))),
         }
     }
 }

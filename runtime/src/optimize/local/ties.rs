@@ -104,15 +104,18 @@ impl Ties {
     /// Moves the pivots until the reports have their values, by a damped Newton method.
     pub fn restore(&mut self, model: &Model, evaluator: &mut Evaluator, point: &mut [f64]) -> bool {
         self.measure(evaluator, point, Order::Gradient);
+        // A miss of 1e-7 standard errors leaves 1e-14 in the value, once that is corrected. But a
+        // pivot may stand on a smoothed kink, which is narrower than that.
+        let is_smoothed = evaluator.smoothing.iter().any(|&width| width > 0.0);
+        let slack = if is_smoothed { 1e-13 } else { 1e-7 };
         for _ in 0..60 {
-            // A miss of 1e-7 standard errors leaves 1e-14 in the value, once that is corrected.
             let tolerances = DVector::from_iterator(
                 self.list.len(),
                 self.list.iter().map(|tie| {
                     let slopes = tie.derivatives.gradient.iter().enumerate();
                     let share = |(i, slope): (usize, &f64)| {
                         slope.abs()
-                            * (1e-7 * self.freedom(model, point, i)
+                            * (slack * self.freedom(model, point, i)
                                 + 4.0 * f64::EPSILON * point[i].abs())
                     };
                     let shares: f64 = slopes.map(share).filter(|share| share.is_finite()).sum();
