@@ -113,6 +113,18 @@ fn a_support_edge_and_a_kink_have_intervals() -> Result<()> {
     Ok(())
 }
 
+/// S = Σ |y − m| is level at 1000 × 10 between the middle values, and 1000 × |4m − 16| outside all.
+#[test]
+fn a_level_stretch_at_the_optimum_is_no_open_end() -> Result<()> {
+    let model = model! { data y = [1e3, 2e3, 6e3, 7e3]; param m, b > 0; y ~ Laplace(m, b); }?;
+    let half_width = 2500.0 * (CUTOFF / 8.0).exp();
+    for start in [2e3, 4e3, 6e3] {
+        let interval = model.start("m", start)?.fit()?.interval("m", 0.95)?;
+        assert_ends(interval, 4e3 - half_width, 4e3 + half_width);
+    }
+    Ok(())
+}
+
 /// The limit for `phi` is from mpmath.
 #[test]
 fn a_family_at_its_limit_has_intervals() -> Result<()> {
@@ -149,19 +161,23 @@ fn an_end_that_the_data_leave_open_is_the_end_of_the_range() -> Result<()> {
 
 /// The linear predictor's upper limit is so high that its probability rounds to 1.
 #[test]
-fn a_probability_may_reach_one() -> Result<()> {
+fn a_probability_may_come_close_to_one_or_reach_it() -> Result<()> {
     let model = model! {
         data x = [-2.0, -1.0, -0.5, -0.1, 0.1, 0.5, 1.0, 2.0], y = [0, 0, 0, 1, 0, 1, 1, 1];
         param a, b;
         y ~ Bernoulli(logistic(a + b * x));
         report eta = a + 4 * b;
         report p = logistic(eta);
+        report near_eta = a + 1.5 * b;
+        report near = logistic(near_eta);
     }?;
     let fit = model.fit()?;
     let (eta, p) = (fit.interval("eta", 0.95)?, fit.interval("p", 0.95)?);
     assert!(eta.upper > 40.0);
     assert_relative(p.lower, 1.0 / (1.0 + (-eta.lower).exp()), 1e-7);
     assert_eq!(p.upper, 1.0);
+    let (eta, p) = (fit.interval("near_eta", 0.95)?, fit.interval("near", 0.95)?);
+    assert_relative(1.0 - p.upper, 1.0 / (1.0 + eta.upper.exp()), 1e-4);
     Ok(())
 }
 
@@ -238,6 +254,26 @@ fn a_map_fit_profiles_the_posterior() -> Result<()> {
     let mle = model.mle()?;
     assert_eq!((mle.k(), mle.theta().len()), (1.0, 1));
     assert_refused(mle.estimate("both"), Usage, "does not use `spare`");
+    Ok(())
+}
+
+/// With c at 0 the deviance of the sum s is that of b alone. Its slope is 4(s − 1) + 2 for s > 0.
+#[test]
+fn a_report_of_a_lasso_has_an_interval() -> Result<()> {
+    let fit = model! {
+        data y = [1, 1, 1, 1], z = [0, 0, 0, 0];
+        param b, c;
+        y ~ Normal(b, 1);
+        z ~ Normal(c, 1);
+        b ~ Laplace(0, 0.5);
+        c ~ Laplace(0, 0.05);
+        report sum = b + c;
+    }?
+    .fit()?;
+    // Below 0 the deviance is 1 − 12s + 4s².
+    let lower = (3.0 - (8.0 + CUTOFF).sqrt()) / 2.0;
+    assert_ends(fit.interval("sum", 0.95)?, lower, 0.5 + CUTOFF.sqrt() / 2.0);
+    assert_refused(fit.se("sum"), Usage, "`c` is on a kink");
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! One end of a profile interval, as the first root outward of the signed-root deviance.
 
 use super::path::{Path, Station};
-use super::search::{Limit, Search};
+use super::search::{Limit, Search, Tolerance};
 use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, ErrorKind, Result};
 
@@ -32,8 +32,7 @@ impl Path<'_, '_> {
             Target::Report { .. } if start.value.abs() <= 1.0 => direction,
             _ => bound,
         };
-        let tolerance = if self.accuracy == Accuracy::Tight { 1e-4 } else { 2e-2 };
-        let mut search = Search::new(start, goal, direction, [pivot, bound], tolerance);
+        let mut search = Search::new(start, goal, direction, [pivot, bound], self.tolerance());
         let mut next = search.first_trial();
         for _ in 0..MOST_TRIALS {
             match self.move_to(next, &search.nearest(next).solution) {
@@ -57,6 +56,17 @@ impl Path<'_, '_> {
         }
         let message = format!("the profile has no steady limit near {next:e}; look at `profile`");
         Err(Error::new(ErrorKind::NotConverged, message))
+    }
+
+    /// Halley's last step leaves an error of about its cube, unless the profile has a corner there.
+    fn tolerance(&self) -> Tolerance {
+        let is_smooth =
+            self.fit.model.plan().kinks.is_empty() && self.fit.optimum().integers.is_empty();
+        match self.accuracy {
+            Accuracy::Tight if is_smooth => Tolerance { last_step: 1e-3, bracket: 1e-8 },
+            Accuracy::Tight => Tolerance { last_step: 1e-6, bracket: 1e-8 },
+            Accuracy::Loose => Tolerance { last_step: 2e-2, bracket: 1e-3 },
+        }
     }
 
     /// A finite point inside the interval, for an estimate that is infinite.

@@ -25,6 +25,14 @@ impl Limit {
     }
 }
 
+/// When a search may end. Both are relative to the distance from the estimate or the pivot.
+pub(super) struct Tolerance {
+    /// The length of a step that need not be checked.
+    pub last_step: f64,
+    /// The width of a bracket that is as good as closed.
+    pub bracket: f64,
+}
+
 /// Why the search does not go past a value.
 enum Barrier {
     /// The deviance there is above the cut-off.
@@ -41,8 +49,7 @@ pub(super) struct Search {
     /// The root of the cut-off.
     goal: f64,
     bound: f64,
-    /// The relative length of a last step. Its square is the relative error of the limit.
-    tolerance: f64,
+    tolerance: Tolerance,
     splitter: Splitter,
     first_step: f64,
     /// The furthest point known to be in the connected piece.
@@ -50,12 +57,18 @@ pub(super) struct Search {
     /// The nearest point known to be above the cut-off, if it is nearer the goal than `inside`.
     above: Option<Station>,
     barrier: Option<(f64, Barrier)>,
+    /// From how far away the barrier was last tried.
+    tried_from: f64,
     /// The factor by which the distance from the origin may grow in the next step.
     growth: f64,
     /// The lengths of the last two steps within a bracket.
     steps: [f64; 2],
     /// The rise for a unit of log distance at the previous `inside`.
     elasticity: f64,
+    /// The furthest distance at which the profile was still rising.
+    risen_at: f64,
+    /// How far the root was from the goal before the last step outward.
+    shortfall: f64,
 }
 
 impl Search {
@@ -64,7 +77,7 @@ impl Search {
         goal: f64,
         direction: f64,
         [pivot, bound]: [f64; 2],
-        tolerance: f64,
+        tolerance: Tolerance,
     ) -> Self {
         Self {
             direction,
@@ -76,9 +89,12 @@ impl Search {
             inside: start,
             above: None,
             barrier: None,
+            tried_from: 0.0,
             growth: 2.0,
             steps: [f64::INFINITY; 2],
             elasticity: f64::INFINITY,
+            risen_at: 0.0,
+            shortfall: f64::INFINITY,
         }
     }
 
@@ -113,7 +129,10 @@ impl Search {
     /// The best start for the minimum at `value`.
     pub fn nearest(&self, value: f64) -> &Station {
         let gap = |station: &Station| (station.value - value).abs();
-        self.above.as_ref().filter(|above| gap(above) < gap(&self.inside)).unwrap_or(&self.inside)
+        // At the end of a report's range, the parameters have run far away.
+        let is_nearer =
+            |above: &&Station| gap(above) < gap(&self.inside) && above.value != self.splitter.pivot;
+        self.above.as_ref().filter(is_nearer).unwrap_or(&self.inside)
     }
 
     /// A value to try before `station`, if the profile may cross the cut-off and come back on the
@@ -133,15 +152,20 @@ impl Search {
     /// The root, if one more step from `station` is so short that its own error is negligible.
     fn root_beside(&self, station: &Station) -> Option<f64> {
         let (step, miss) = (station.step_to(self.goal)?, (station.root / self.goal - 1.0).abs());
-        let is_short = step.abs() <= self.tolerance * self.scale(station.value);
+        let is_short = step.abs() <= self.tolerance.last_step * self.scale(station.value);
         let root = self.within_bound(station.value + self.direction * step);
-        let is_near = is_short && miss <= 10.0 * self.tolerance || miss <= self.tolerance.powi(3);
+        let is_near = is_short && miss <= 3.0 * self.tolerance.last_step || miss <= 1e-12;
         is_near.then_some(self.snapped(root))
     }
 
     /// Notes that the minimum at `value` could not be found.
     pub fn record_failure(&mut self, value: f64, error: Error) {
-        (self.barrier, self.above) = (Some((value, Barrier::Failure(error))), None);
+        self.block(value, Barrier::Failure(error));
+    }
+
+    fn block(&mut self, value: f64, barrier: Barrier) {
+        self.tried_from = (value - self.inside.value).abs();
+        (self.barrier, self.above) = (Some((value, barrier)), None);
     }
 
     /// Narrows the bracket. Gives the limit if it is beside `station`, or proves to be open.
@@ -150,12 +174,12 @@ impl Search {
             return Some(Limit::closed(root));
         }
         if station.root == f64::INFINITY {
-            self.barrier = Some((station.value, Barrier::Unreachable));
-            self.above = None;
+            self.block(station.value, Barrier::Unreachable);
         } else if station.root > self.goal {
-            self.barrier = Some((station.value, Barrier::Cutoff));
+            self.block(station.value, Barrier::Cutoff);
             self.above = Some(station);
         } else {
+            self.barrier.take_if(|(at, _)| *at == station.value);
             self.inside = station;
             return self.open_end().map(Limit::open);
         }
@@ -174,7 +198,7 @@ impl Search {
                     && (pivot.is_infinite() || self.is_past_pivot(value)) =>
             {
                 let distance = self.distance(value);
-                (self.bound, distance, distance > 100.0 * self.first_step)
+                (self.bound, distance, distance > 30.0 * self.first_step.max(self.risen_at))
             }
             Some((at, Barrier::Unreachable | Barrier::Failure(_))) if at == pivot => {
                 let left = (pivot - value).abs();
@@ -186,7 +210,12 @@ impl Search {
         let elasticity = (self.inside.slope * length).abs();
         let previous = std::mem::replace(&mut self.elasticity, elasticity);
         let gap = (self.goal.powi(2) - self.inside.root.powi(2)) / 2.0;
-        let is_level = previous < 1e-3 * gap && elasticity <= previous.max(1e-9);
+        if elasticity >= 1e-3 * gap {
+            self.risen_at = self.distance(value);
+        }
+        // A level stretch at the optimum itself, as around a median, says nothing of the end.
+        let has_risen = self.inside.root > 1e-3;
+        let is_level = has_risen && previous < 1e-3 * gap && elasticity <= previous.max(1e-9);
         (is_far && is_level || length < self.distance(value) / HORIZON).then_some(end)
     }
 
@@ -213,7 +242,12 @@ impl Search {
         let Some((outside, ref barrier)) = self.barrier else { return Some(self.extend(newton)) };
 
         let width = (outside - inside).abs();
-        let finest = self.tolerance.powi(2);
+        // A value that the solver could not reach from afar may be in reach from here.
+        let is_doubtful = !matches!(barrier, Barrier::Cutoff) && outside != self.bound;
+        if is_doubtful && width < self.tried_from / 20.0 {
+            return Some(outside);
+        }
+        let finest = self.tolerance.bracket;
         let is_closed = match barrier {
             Barrier::Cutoff => width <= finest * self.scale(inside),
             _ if inside == self.splitter.origin => width <= finest * self.first_step,
@@ -233,8 +267,13 @@ impl Search {
     /// A step outward while there is no bracket: short at first, so as to stay in one piece.
     fn extend(&mut self, newton: Option<f64>) -> f64 {
         let distance = self.distance(self.inside.value);
-        let furthest = self.splitter.origin + self.direction * self.growth * distance;
-        let next = newton.filter(|&value| is_between(value, self.inside.value, furthest));
+        let shortfall = self.goal - self.inside.root;
+        let converges = shortfall < 0.99 * std::mem::replace(&mut self.shortfall, shortfall);
+        // While the root is small, a longer step still leaves it far short of the goal.
+        let growth = self.growth.max((0.5 * self.goal / self.inside.root).min(100.0));
+        let furthest = self.splitter.origin + self.direction * growth * distance;
+        let next =
+            newton.filter(|&value| converges && is_between(value, self.inside.value, furthest));
         if next.is_none() {
             let factor = if distance < 8.0 * self.first_step { 1.0 } else { self.growth };
             self.growth = (self.growth * factor).min(1e4);
