@@ -139,7 +139,9 @@ fn a_tiny_p_value_is_accurate() -> Result<()> {
 
 #[test]
 fn an_impossible_null_is_rejected_outright() -> Result<()> {
-    let fit = model! { data y = OVERDISPERSED; param rate > 0; y ~ Poisson(rate); }?.fit()?;
+    let model = model! { data y = OVERDISPERSED; param rate > 0; y ~ Poisson(rate); report none = exp(-rate); }?;
+    let fit = model.fit()?;
+    assert_refused(fit.lr_test(&[("none", 2.0)]), Usage, "within its range");
     let test = fit.lr_test(&[("rate", 0.0)])?;
     assert_eq!((test.statistic, test.p_value), (f64::INFINITY, 0.0));
     assert_refused(fit.score_test(&[("rate", 0.0)]), Usage, "impossible");

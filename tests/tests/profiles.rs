@@ -168,7 +168,7 @@ fn a_probability_may_come_close_to_one_or_reach_it() -> Result<()> {
         y ~ Bernoulli(logistic(a + b * x));
         report eta = a + 4 * b;
         report p = logistic(eta);
-        report near_eta = a + 1.5 * b;
+        report near_eta = a + 0.8 * b;
         report near = logistic(near_eta);
     }?;
     let fit = model.fit()?;
@@ -177,7 +177,7 @@ fn a_probability_may_come_close_to_one_or_reach_it() -> Result<()> {
     assert_relative(p.lower, 1.0 / (1.0 + (-eta.lower).exp()), 1e-7);
     assert_eq!(p.upper, 1.0);
     let (eta, p) = (fit.interval("near_eta", 0.95)?, fit.interval("near", 0.95)?);
-    assert_relative(1.0 - p.upper, 1.0 / (1.0 + eta.upper.exp()), 1e-4);
+    assert_relative(1.0 - p.upper, 1.0 / (1.0 + eta.upper.exp()), 1e-6);
     Ok(())
 }
 

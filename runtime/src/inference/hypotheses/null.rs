@@ -6,6 +6,9 @@ use crate::model::State;
 use crate::optimize::{Accuracy, Target, search};
 use crate::{Error, ErrorKind, Result};
 
+/// The stages of a walk from the fit to a null.
+const STAGES: usize = 12;
+
 /// Names held at values that are within their bounds.
 pub(super) struct Null<'h> {
     pub hypothesis: &'h [(&'h str, f64)],
@@ -65,36 +68,56 @@ impl<'h> Null<'h> {
         self.targets.len() as f64
     }
 
-    /// Follows the profile from the fit to the null. Since the best point there may lie in another
-    /// basin, a null of parameters alone also gets a whole fit of its own.
+    /// The better of two routes, since one leap from the fit may land in the wrong basin. The other
+    /// is a whole fit of its own for a null of parameters, and a walk for one with reports.
     pub fn restrict(&self, fit: &Fit) -> Result<Restricted> {
-        let values: Vec<_> = self.hypothesis.iter().map(|&(_, value)| value).collect();
-        let followed = fit.options().install(|| {
-            let mut path = Path::new(fit, &self.targets, Accuracy::Tight);
-            let origin = path.origin();
-            let solution = path.solve(&values, &origin)?;
-            Ok(Restricted { point: solution.point, minimum: solution.minimum })
-        });
-        let restricted = match (followed, self.fit_afresh(fit)) {
-            (Err(error), _) if error.kind() == ErrorKind::BetterOptimum => return Err(error),
-            (Ok(followed), Some(fresh)) if followed.minimum < fresh.minimum - fit.noise() => {
-                followed
+        let has_report = self.targets.iter().any(|target| matches!(target, Target::Report { .. }));
+        let (leap, other) = fit.options().install(|| {
+            let other = if has_report { self.walk(fit, STAGES) } else { self.fit_afresh(fit) };
+            Ok((self.walk(fit, 1), other))
+        })?;
+        let restricted = match (leap, other) {
+            (Err(error), _) | (_, Err(error)) if error.kind() == ErrorKind::BetterOptimum => {
+                return Err(error);
             }
-            (_, Some(fresh)) => fresh,
-            (followed, None) => followed?,
+            (Ok(leap), Ok(other)) if leap.minimum < other.minimum - fit.noise() => leap,
+            (_, Ok(other)) => other,
+            (leap, Err(_)) => leap?,
         };
+        if has_report && restricted.minimum == f64::INFINITY {
+            return Err(Error::usage(
+                "no possible parameters give the null values; keep each report within its range",
+            ));
+        }
         fit.check_not_outdone(restricted.minimum, &restricted.point)?;
         Ok(restricted)
     }
 
-    fn fit_afresh(&self, fit: &Fit) -> Option<Restricted> {
-        let mut model = fit.model().clone();
-        for (target, &(name, value)) in self.targets.iter().zip(self.hypothesis) {
-            let Target::Coordinate(_) = target else { return None };
-            model = model.fix(name, value).ok()?;
+    /// Follows the profile to the null in equal stages, on the log scale where signs allow.
+    fn walk(&self, fit: &Fit, stages: usize) -> Result<Restricted> {
+        let mut path = Path::new(fit, &self.targets, Accuracy::Tight);
+        let mut from = path.origin();
+        let (starts, ends) = (from.values.clone(), self.hypothesis.iter().map(|&(_, end)| end));
+        for stage in 1..stages {
+            let share = stage as f64 / stages as f64;
+            let between = |(&start, end): (&f64, f64)| match end / start {
+                ratio if ratio > 0.0 && ratio.is_finite() => start * ratio.powf(share),
+                _ if (end - start).is_finite() => start + share * (end - start),
+                _ => end,
+            };
+            let values: Vec<_> = starts.iter().zip(ends.clone()).map(between).collect();
+            from = path.try_solve(&values, &from)?.unwrap_or(from);
         }
-        let optimum = search(&model, fit.options()).ok()?;
-        Some(Restricted { point: optimum.point, minimum: optimum.value })
+        let solution = path.solve(&ends.collect::<Vec<_>>(), &from)?;
+        Ok(Restricted { point: solution.point, minimum: solution.minimum })
+    }
+
+    fn fit_afresh(&self, fit: &Fit) -> Result<Restricted> {
+        let mut held = self.hypothesis.iter();
+        let model =
+            held.try_fold(fit.model().clone(), |model, &(name, value)| model.fix(name, value))?;
+        let optimum = search(&model, fit.options())?;
+        Ok(Restricted { point: optimum.point, minimum: optimum.value })
     }
 }
 

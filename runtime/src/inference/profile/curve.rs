@@ -1,12 +1,12 @@
 //! The profile of one name: its interval, and its curve.
 
 use super::discrete::discrete_limits;
-use super::path::Path;
+use super::path::{Path, tolerate};
 use super::search::Limit;
 use crate::inference::reference::critical_z;
 use crate::inference::{Fit, Interval, IntervalMethod};
 use crate::optimize::{Accuracy, Solution, Target};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// The points of a curve on each side of the estimate.
 const POINTS_A_SIDE: usize = 25;
@@ -138,8 +138,7 @@ impl Fit<'_> {
             values.sort_by(|a, b| if side == 0 { b.total_cmp(a) } else { a.total_cmp(b) });
             let mut from = origin.clone();
             for value in values {
-                let solution = tolerate(path.move_to(value, &from))?;
-                if let Some(solution) = solution.filter(|solution| solution.minimum.is_finite()) {
+                if let Some(solution) = path.try_solve(&[value], &from)? {
                     points.push(self.profile_point(value, solution.minimum));
                     from = solution;
                 }
@@ -149,14 +148,6 @@ impl Fit<'_> {
         points.sort_by(|a, b| a.value.total_cmp(&b.value));
         points.dedup_by_key(|point| point.value);
         Ok(points)
-    }
-}
-
-/// A picture can do without a point that cannot be found, but not overlook a better optimum.
-pub(super) fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::BetterOptimum => Err(error),
-        result => Ok(result.ok()),
     }
 }
 

@@ -56,6 +56,11 @@ impl<'f, 'a> Path<'f, 'a> {
         Ok(solution)
     }
 
+    /// The minimum given `values`, if it is finite and can be found.
+    pub fn try_solve(&mut self, values: &[f64], from: &Solution) -> Result<Option<Solution>> {
+        Ok(tolerate(self.solve(values, from))?.filter(|solution| solution.minimum.is_finite()))
+    }
+
     /// The minimum with the moving target at `value`, and the others as in `from`.
     pub(super) fn move_to(&mut self, value: f64, from: &Solution) -> Result<Solution> {
         let held = &from.values[..from.values.len() - 1];
@@ -72,6 +77,14 @@ impl<'f, 'a> Path<'f, 'a> {
             curvature: solution.curvature[(moving, moving)],
             solution,
         }
+    }
+}
+
+/// For work that can do without a result, but must not overlook a better optimum.
+pub(super) fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::BetterOptimum => Err(error),
+        result => Ok(result.ok()),
     }
 }
 

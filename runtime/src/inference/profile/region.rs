@@ -5,12 +5,11 @@
 
 use std::f64::consts::PI;
 
-use super::curve::tolerate;
 use super::path::Path;
 use crate::inference::reference::check_level;
 use crate::inference::{End, Fit};
 use crate::model::State;
-use crate::optimize::{Accuracy, Solution, Target};
+use crate::optimize::{Accuracy, Target};
 use crate::{Error, ErrorKind, Result};
 
 /// The slices of a region on each side of the estimate.
@@ -141,12 +140,12 @@ fn region(ridge: &mut Path, across: &mut Path, level: f64) -> Result<Region> {
             let share = (PI / 2.0 * index as f64 / SLICES_A_SIDE as f64).sin();
             let first =
                 if index == count { end } else { view.centre + (end - view.centre) * share };
-            let Some(found) = reachable(ridge.move_to(first, &on_ridge))? else { continue };
+            let Some(found) = ridge.try_solve(&[first], &on_ridge)? else { continue };
             on_ridge = found;
             let second = across.target.value_at(&mut evaluator, &on_ridge.point);
             if first == limit.value && limit.end == End::Closed {
                 slices.push((first, [second; 2]));
-            } else if let Some(found) = reachable(across.solve(&[first, second], &centre))? {
+            } else if let Some(found) = across.try_solve(&[first, second], &centre)? {
                 centre = found;
                 if across.deviance(&centre) < cutoff {
                     let limits = across.limits(&centre, goal)?;
@@ -157,10 +156,6 @@ fn region(ridge: &mut Path, across: &mut Path, level: f64) -> Result<Region> {
         }
     }
     Ok(Region { level, cutoff, boundary: outline(slices)?, is_open })
-}
-
-fn reachable(solution: Result<Solution>) -> Result<Option<Solution>> {
-    Ok(tolerate(solution)?.filter(|solution| solution.minimum.is_finite()))
 }
 
 /// The closed curve around the slices. Infinite ends are cut off well beyond the finite ones.
