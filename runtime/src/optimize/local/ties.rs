@@ -227,25 +227,32 @@ impl Ties {
         }
     }
 
-    /// With J = I + EZ the Jacobian of the exchange, where E picks the pivots, the gradient becomes
-    /// Jᵀg, and the Hessian Jᵀ(H − Σ multiplier × ∇²report)J.
+    /// With J the Jacobian of the exchange, the gradient becomes Jᵀg, and the Hessian
+    /// Jᵀ(H − Σ multiplier × ∇²report)J. J is the identity but for the pivots' rows Z, which replace
+    /// its rows: added to them, they would lose their digits where a report has large units.
     fn exchange(&self, inverse: &DMatrix<f64>, into: &mut Derivatives) {
         let Derivatives { gradient, hessian, .. } = into;
-        let mut slopes = DMatrix::from_fn(self.list.len(), gradient.len(), |k, i| {
-            -self.list[k].derivatives.gradient[i]
-        });
-        for (k, (tie, multiplier)) in self.list.iter().zip(&self.multipliers).enumerate() {
+        let pivots: Vec<usize> = self.list.iter().map(|tie| tie.pivot).collect();
+        let slopes =
+            DMatrix::from_fn(pivots.len(), gradient.len(), |k, i| match pivots.contains(&i) {
+                true => f64::from(pivots[k] == i),
+                false => -self.list[k].derivatives.gradient[i],
+            });
+        for (tie, multiplier) in self.list.iter().zip(&self.multipliers) {
             hessian.zip_apply(&tie.derivatives.hessian, |sum, entry| *sum -= multiplier * entry);
-            slopes[(k, tie.pivot)] += 1.0;
         }
         let z = inverse * slopes;
-        let pivots: Vec<usize> = self.list.iter().map(|tie| tie.pivot).collect();
-        let pivot_gradient = DVector::from_fn(pivots.len(), |k, _| gradient[pivots[k]]);
+        let pivot_gradient =
+            DVector::from_fn(pivots.len(), |k, _| std::mem::take(&mut gradient[pivots[k]]));
         gradient
             .iter_mut()
             .zip(z.column_iter())
             .for_each(|(slope, z)| *slope += z.dot(&pivot_gradient));
-        hessian.gemm(1.0, &hessian.select_columns(&pivots), &z, 1.0);
-        hessian.gemm(1.0, &z.transpose(), &hessian.select_rows(&pivots), 1.0);
+        let columns = hessian.select_columns(&pivots);
+        pivots.iter().for_each(|&pivot| hessian.column_mut(pivot).fill(0.0));
+        hessian.gemm(1.0, &columns, &z, 1.0);
+        let rows = hessian.select_rows(&pivots);
+        pivots.iter().for_each(|&pivot| hessian.row_mut(pivot).fill(0.0));
+        hessian.gemm(1.0, &z.transpose(), &rows, 1.0);
     }
 }
