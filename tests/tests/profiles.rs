@@ -38,7 +38,7 @@ fn counts(y: &[f64]) -> Result<Model<'_>> {
 
 #[test]
 fn limits_do_not_depend_on_units() -> Result<()> {
-    for unit in [1.0, 1e9, 1e-9] {
+    for unit in [1.0, 1e9, 1e-9, 1e18] {
         let fit = gamma(SKEWED.map(|y| y * unit).into())?.fit()?;
         assert_ends(fit.interval("shape", 0.95)?, 0.4971592674, 4.046029032);
         assert_ends(fit.interval("rate", 0.95)?, 0.06265705334 / unit, 0.8361294304 / unit);
@@ -168,6 +168,7 @@ fn a_probability_may_come_close_to_one_or_reach_it() -> Result<()> {
         y ~ Bernoulli(logistic(a + b * x));
         report eta = a + 4 * b;
         report p = logistic(eta);
+        report certain = logistic(a + 12 * b);
         report near_eta = a + 0.8 * b;
         report near = logistic(near_eta);
     }?;
@@ -176,6 +177,7 @@ fn a_probability_may_come_close_to_one_or_reach_it() -> Result<()> {
     assert!(eta.upper > 40.0);
     assert_relative(p.lower, 1.0 / (1.0 + (-eta.lower).exp()), 1e-7);
     assert_eq!(p.upper, 1.0);
+    assert_refused(fit.interval("certain", 0.95), Usage, "less than its rounding");
     let (eta, p) = (fit.interval("near_eta", 0.95)?, fit.interval("near", 0.95)?);
     assert_relative(1.0 - p.upper, 1.0 / (1.0 + eta.upper.exp()), 1e-6);
     Ok(())

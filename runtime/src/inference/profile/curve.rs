@@ -102,11 +102,18 @@ impl Fit<'_> {
         let target = Target::find_estimated(&self.model, name)?;
         self.check_not_robust("a profile", "wald_interval")?;
         target.check_varies(&self.model, name)?;
-        if matches!(target, Target::Report { .. })
-            && target.value_at(&mut self.evaluator(), self.point()).is_nan()
-        {
+        let Target::Report { .. } = target else { return Ok(target) };
+        let estimate = target.value_at(&mut self.evaluator(), self.point());
+        if estimate.is_nan() {
             let message = format!("`{name}` is not a number at the estimate; check its formula");
             return Err(Error::usage(message));
+        }
+        // Then no parameter visibly moves it, so no constraint on it can be met.
+        if self.se_of(target).is_ok_and(|se| se > 0.0 && se < 1e-13 * estimate.abs()) {
+            return Err(Error::usage(format!(
+                "`{name}` differs from {estimate} by less than its rounding; \
+                 report it on another scale, as with a probability's log-odds"
+            )));
         }
         Ok(target)
     }

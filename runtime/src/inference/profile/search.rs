@@ -146,7 +146,8 @@ impl Search {
             && self.inside.root + 2.0 * rate * length > self.goal
             && length > 0.02 * self.distance(station.value)
             && length > 0.02 * self.first_step;
-        may_hide_crest.then(|| self.inside.value.midpoint(station.value))
+        let middle = self.inside.value.midpoint(station.value);
+        (may_hide_crest && is_between(middle, self.inside.value, station.value)).then_some(middle)
     }
 
     /// The root, if one more step from `station` is so short that its own error is negligible.
