@@ -32,6 +32,7 @@ pages! {
     inference: "docs/inference.md",
     limits: "docs/limits.md",
     meaning: "docs/meaning.md",
+    plots: "docs/plots.md",
     translations: "docs/translations.md",
     tutorial: "docs/tutorial.md",
 }

@@ -41,9 +41,9 @@ impl Bins {
         let ends = extent(near).unwrap_or_default();
         let [least, most] = if is_discrete && ends[1].abs() < 1e13 { ends } else { widened(ends) };
 
-        // Freedman and Diaconis's width, 2 IQR / ∛n, and then the nearest that is round.
+        // Freedman and Diaconis's width, 2 IQR / ∛n, but narrow enough to show two modes, and round.
         let (span, n) = (most - least, total.max(rows.len() as f64));
-        let wanted = (2.0 * (third - first) / n.cbrt()).min(span / 5.0);
+        let wanted = (2.0 * (third - first) / n.cbrt()).min(span / n.sqrt().max(5.0));
         let rounded = round_step((wanted / 1.5).max(span / MOST_BINS).max(1e-290));
         // Values recorded to a unit would fill narrower bins in turns.
         let gaps = sample.windows(2).map(|pair| pair[1].upper - pair[0].upper);

@@ -76,20 +76,25 @@ pub(super) fn turnbull(rows: &[Row]) -> Vec<[f64; 2]> {
 }
 
 /// The like for delays, on a grid: given a delay x, a row has the probability that x plus a
-/// uniform time in its exposure window falls in its onset window.
-pub(super) fn deconvolved(rows: &[Row]) -> Vec<[f64; 2]> {
+/// uniform time in its exposure window falls in its onset window. No delay is below `least`.
+pub(super) fn deconvolved(rows: &[Row], least: f64) -> Vec<[f64; 2]> {
     let rows = distinct(rows);
-    let ends = |end: fn(&Row) -> f64| extent(rows.iter().map(end));
-    let known = ends(|row| row.lower + row.exposure).into_iter().chain(ends(|row| row.upper));
-    let [least, most] = extent(known.flatten()).unwrap_or_default();
-    // Nothing is seen to rise after the last lower end, so a long tail of upper ends adds little.
-    let [first, last] = ends(|row| row.lower).unwrap_or([least, most]);
-    let first = if last > 0.0 { first.max(least.min(0.0)) } else { first };
-    let edges = grid(widened([first.min(least), most]), MOST_CELLS);
+    // That is a trapezoid in x. No probability lies before the first falls, or after the last rises.
+    let corners = |pick: fn(f64, f64) -> f64| {
+        extent(rows.iter().map(|row| pick(row.lower + row.exposure, row.upper - row.exposure)))
+    };
+    let ends = [corners(f64::max).map(|ends| ends[0]), corners(f64::min).map(|ends| ends[1])];
+    let ends = extent(ends.into_iter().flatten().map(|end| end.max(least)));
+    let [first, last] = widened(ends.unwrap_or_default());
+    let margin = (last - first) / 20.0;
+    let edges = grid([(first - margin).max(least), last + margin], MOST_CELLS);
     let step = edges[1] - edges[0];
     let mut cells: Vec<[f64; 2]> = edges.windows(2).map(|pair| [pair[0], pair[1]]).collect();
-    cells.push([most, f64::INFINITY]);
+    cells.push([edges[MOST_CELLS], f64::INFINITY]);
     let probabilities = most_likely(&rows, cells.len(), |row, cell| {
+        if cell == MOST_CELLS {
+            return f64::from(row.upper == f64::INFINITY);
+        }
         // A window narrower than a cell is widened about its middle, so that it meets one.
         let at_least = |a: f64, b: f64| {
             let growth = (step - (b - a)).max(0.0) / 2.0;
@@ -161,7 +166,7 @@ mod tests {
 
     fn assert_passes(line: &[[f64; 2]], expected: &[[f64; 2]], tolerance: f64) {
         for &[time, survival] in expected {
-            let found = line.iter().rfind(|point| point[0] <= time).unwrap()[1];
+            let found = line.iter().rfind(|point| point[0] <= time).map_or(1.0, |point| point[1]);
             assert!((found - survival).abs() < tolerance, "{found} at {time}, not {survival}");
         }
     }
@@ -196,6 +201,6 @@ mod tests {
         let mut rows = rows(&[(3.0, 6.0), (7.0, 10.0)]);
         rows.iter_mut().for_each(|row| row.exposure = 2.0);
         let expected = [[3.8, 1.0], [5.2, 0.5], [7.8, 0.5], [9.2, 0.0]];
-        assert_passes(&deconvolved(&rows), &expected, 1e-2);
+        assert_passes(&deconvolved(&rows, 0.0), &expected, 1e-2);
     }
 }

@@ -1,6 +1,6 @@
 //! The statements that observe one quantity, with their rows and fitted distributions.
 
-use wilks_plan::{Measure, Observation, Program};
+use wilks_plan::{Form, Measure, Observation, Program};
 
 use super::sample::{Row, thinned};
 use crate::Fit;
@@ -35,6 +35,11 @@ pub(super) struct Covariates {
 /// A left side without the dots of an open end.
 fn stem(statement: &Observation) -> &str {
     statement.subject.trim_matches(['.', '=', ' '])
+}
+
+fn distinct(texts: Vec<&str>) -> String {
+    let firsts = (0..texts.len()).filter(|&at| !texts[..at].contains(&texts[at]));
+    firsts.map(|at| texts[at]).collect::<Vec<_>>().join(", ")
 }
 
 impl<'f, 'a> Series<'f, 'a> {
@@ -73,23 +78,19 @@ impl<'f, 'a> Series<'f, 'a> {
         all
     }
 
-    /// What is observed, as typed.
+    /// What is observed, as typed. Where some values are exact, the others' limits go unnamed.
     pub fn name(&self) -> String {
-        match self.rows.iter().any(|row| row.exposure > 0.0) {
-            true => "delay".to_owned(),
-            false => self.distinct(stem),
+        if self.rows.iter().any(|row| row.exposure > 0.0) {
+            return "delay".to_owned();
         }
+        let has_exact = self.statements.iter().any(|own| own.form == Form::Exact);
+        let named = self.statements.iter().filter(|own| !has_exact || own.form == Form::Exact);
+        distinct(named.map(|own| stem(own)).collect())
     }
 
     /// What it is drawn from, as typed.
     pub fn distribution(&self) -> String {
-        self.distinct(|statement| &statement.distribution)
-    }
-
-    fn distinct(&self, text: fn(&Observation) -> &str) -> String {
-        let texts: Vec<_> = self.statements.iter().map(|statement| text(statement)).collect();
-        let firsts = (0..texts.len()).filter(|&at| !texts[..at].contains(&texts[at]));
-        firsts.map(|at| texts[at]).collect::<Vec<_>>().join(", ")
+        distinct(self.statements.iter().map(|own| own.distribution.as_str()).collect())
     }
 
     pub fn is_discrete(&self) -> bool {

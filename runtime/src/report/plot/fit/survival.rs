@@ -18,14 +18,16 @@ pub(super) fn panel(series: &Series) -> Panel {
     let late = covariates.entry.filter(|_| is_right_censored && !is_delay);
     let entries = late.map(|data| series.fit.model().column(data));
     let entry = |row: &Row| entries.map_or(f64::NEG_INFINITY, |times| times[row.index as usize]);
+    let representatives = series.representatives();
+    let is_positive = series.quantiles(&representatives, 0.0).iter().all(|&start| start >= 0.0);
+    let least = if is_positive { 0.0 } else { f64::NEG_INFINITY };
     let (label, mut observed) = match () {
-        () if is_delay => ("nonparametric estimate", deconvolved(rows)),
+        () if is_delay => ("nonparametric estimate", deconvolved(rows, least)),
         () if series.is_exact() => ("observed", kaplan_meier(rows, entry)),
         () if is_right_censored => ("Kaplan-Meier estimate", kaplan_meier(rows, entry)),
         () => ("Turnbull estimate", turnbull(rows)),
     };
 
-    let representatives = series.representatives();
     let [first, last] = range(series, &representatives, &observed);
     observed.retain(|&[time, _]| time <= last);
     // Nothing is known of where the probability below a left-censored value lies.
@@ -58,7 +60,7 @@ fn range(series: &Series, rows: &[Row], observed: &[[f64; 2]]) -> [f64; 2] {
     }
     if observed.first().is_some_and(|point| point[0] == f64::NEG_INFINITY) {
         let early = quantiles(0.05).map_or(first, |[early, _]| early);
-        first = early.max(first - (last - first)).min(first);
+        first = early.max(first - (last - first) / 4.0).min(first);
     }
     let start = quantiles(0.0).map(|[start, _]| start - f64::from(series.is_discrete()));
     widened([start.filter(|&start| first - start < last - first).unwrap_or(first), last])
