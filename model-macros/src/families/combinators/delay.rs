@@ -5,7 +5,6 @@ use super::composite::{can_reach, ln_linear};
 use super::convolution::Trapezoid;
 use super::range::{Range, at_most, is_finite};
 use crate::families::{Check, Contribution, Distribution, Window};
-use crate::graph::Node;
 
 /// What `onset - exposure ~ of` adds. The caller adds the requirements on arguments, and the limits.
 ///

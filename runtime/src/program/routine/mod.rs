@@ -13,8 +13,11 @@ use super::run_body;
 use crate::math::{Argument, Block, MAX_WIDTH};
 use root::{IntegerSearch, RealSearch};
 
+/// What a body lends its outputs to.
+type Reader<'a> = &'a mut dyn FnMut(&[Argument]);
+
 /// A function of x. It takes a multiple of `MAX_WIDTH` points, and lends its outputs on them.
-type Body<'a> = &'a dyn Fn(&[f64], &mut dyn FnMut(&[Argument]));
+type Body<'a> = &'a dyn Fn(&[f64], Reader);
 
 /// A value with its derivatives, laid out by `Partials`.
 type Results = SmallVec<[f64; 15]>;
@@ -80,10 +83,7 @@ fn find_roots(routine: &Routine, controls: &[Argument], captured: &[Argument], r
 type Arguments<'a> = SmallVec<[Argument<'a>; 16]>;
 
 /// The routine's body as a function of x alone.
-fn bind<'a>(
-    routine: &'a Routine,
-    captured: Arguments<'a>,
-) -> impl Fn(&[f64], &mut dyn FnMut(&[Argument])) + 'a {
+fn bind<'a>(routine: &'a Routine, captured: Arguments<'a>) -> impl Fn(&[f64], Reader) + 'a {
     move |points, read| {
         let arguments: Arguments =
             std::iter::once(Argument::Rows(points)).chain(captured.iter().copied()).collect();

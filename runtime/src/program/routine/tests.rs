@@ -4,6 +4,7 @@ use std::f64::consts::{LN_2, PI, TAU};
 
 use wilks_plan::Order;
 
+use super::Reader;
 use super::integral::ln_integral;
 use super::root::{IntegerSearch, RealSearch, Search, find};
 use super::sum::{Terms, ln_sum};
@@ -11,9 +12,7 @@ use crate::math::Argument;
 
 const INF: f64 = f64::INFINITY;
 
-fn body<const N: usize>(
-    function: impl Fn(f64) -> [f64; N],
-) -> impl Fn(&[f64], &mut dyn FnMut(&[Argument])) {
+fn body<const N: usize>(function: impl Fn(f64) -> [f64; N]) -> impl Fn(&[f64], Reader) {
     move |points, read| {
         let outputs: [Vec<f64>; N] =
             std::array::from_fn(|at| points.iter().map(|&x| function(x)[at]).collect());
