@@ -24,7 +24,7 @@ pub trait Lane:
         + BitAnd<Output = Self::Mask>
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
-    /// The number of elements, which divides [`MAX_WIDTH`].
+    /// The number of elements, which divides `MAX_WIDTH`.
     const WIDTH: usize;
 
     /// `value` in every element.

@@ -13,7 +13,7 @@ pub(crate) static ONES: Block = Block([1.0; BLOCK]);
 /// A loop that the macro compiled in the user's crate.
 pub type RowKernel = fn(&mut KernelBlock);
 
-/// What a [`RowKernel`] reads and writes.
+/// What a `RowKernel` reads and writes.
 #[allow(missing_docs)]
 pub struct KernelBlock<'a> {
     /// The most elements that its lane may have.
