@@ -33,6 +33,8 @@ pages! {
     limits: "docs/limits.md",
     meaning: "docs/meaning.md",
     plots: "docs/plots.md",
+    readme: "README.md",
+    starts: "docs/starts.md",
     translations: "docs/translations.md",
     tutorial: "docs/tutorial.md",
 }
