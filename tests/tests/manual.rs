@@ -45,7 +45,8 @@ fn every_page_runs_as_doctests() {
 fn output_under_a_rust_block_is_checked() {
     let mut labels = HashSet::new();
     for (page, text) in pages() {
-        for (at, _) in text.match_indices(BEFORE_OUTPUT) {
+        // `.ci/outside` checks the output of the README's first block.
+        for (at, _) in text.match_indices(BEFORE_OUTPUT).skip(usize::from(page == "README.md")) {
             let (_, block) = text[..at].rsplit_once("```").unwrap();
             if block.starts_with("rust") {
                 let label =
