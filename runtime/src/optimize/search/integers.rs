@@ -6,6 +6,7 @@ use crate::optimize::local::{Descent, Ending, Goal, Stop};
 use crate::optimize::starts::Starts;
 use crate::optimize::verdict::judge;
 use crate::optimize::{Combination, Optimum, Options};
+use crate::progress::Progress;
 use crate::{Model, Result};
 
 /// How many combinations, evenly spread, get every start when the model may have several optima.
@@ -27,7 +28,9 @@ pub(super) fn enumerate(descent: &mut Descent, options: &Options) -> Result<Opti
         integer_coordinates(&model).map(|i| (i, range(i).0)).collect();
     let (mut combinations, mut best) = (Vec::with_capacity(count), Vec::<Ending>::new());
     let mut neighbour: Option<Vec<f64>> = None;
+    let progress = Progress::new("integers", Some(count), options.progress);
     for index in 0..count {
+        progress.step();
         let is_explored = !model.plan().starts.unimodal && index % count.div_ceil(EXPLORED) == 0;
         let warm = neighbour.as_mut().filter(|_| !is_explored).map(|point| {
             integers.iter().for_each(|&(i, value)| point[i] = value);
