@@ -407,7 +407,7 @@ fn limits_are_kept() -> Result<()> {
     assert_refused(group_rates(&group, &counts).and_then(|model| model.fit()), Limit, "5000");
     let wide =
         model! { data y; param a: int in 0..=2000, b: int in 0..=2000; y ~ Normal(a, 1 + b); };
-    assert_refused(wide.and_then(|model| model.fit()), Limit, "combinations");
+    assert_refused(wide.and_then(|model| model.fit()), Limit, "1000000");
     Ok(())
 }
 

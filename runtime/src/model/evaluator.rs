@@ -86,11 +86,16 @@ impl<'a> Model<'a> {
         if self.plan().ode.is_none() && self.plan().totals.is_empty() {
             return true;
         }
-        let mut wanted = Wanted::default();
+        let (mut wanted, mut is_expected) = (Wanted::default(), quantity == Quantity::Expected);
         self.jobs(quantity, at.order, form, &mut |job| {
+            is_expected &= job.is_expected
+                || !job.inputs.iter().any(|input| matches!(input, wilks_plan::Input::State(_)));
             wanted.add(at.binding, &job.kernel.program, job.inputs)
         });
-        work.prepare(at, &wanted)
+        // Expected curvature has no use for the states' second derivatives.
+        let is_first_order = is_expected && self.plan().totals.is_empty();
+        let order = if is_first_order { at.order.min(Order::Gradient) } else { at.order };
+        work.prepare(At { order, ..at }, &wanted)
     }
 
     /// Visits the jobs that add up to `quantity`.

@@ -65,6 +65,8 @@ pub(super) struct Work {
     /// The totals at the present point, where `prepare` was asked for them.
     pub totals: Vec<Derivatives>,
     states: States,
+    /// How many partials of each reading were solved for.
+    state_partials: usize,
     state_rows: Vec<Vec<Vec<f64>>>,
     pub ode_failure: Option<String>,
 }
@@ -158,6 +160,7 @@ impl Work {
                 |column: usize| &binding.store.columns[column][..],
                 |load| at.load(load, &[], &[]),
             );
+            self.state_partials = Partials(ode.parameters.len()).count(order);
             let solved = self.states.solve(
                 ode,
                 equations,
@@ -210,8 +213,8 @@ impl Work {
             self.state_rows.resize_with(ode.readings.len(), Vec::new);
             for input in read_by(program, inputs) {
                 let Input::State(reading) = input else { continue };
-                self.state_rows[reading]
-                    .resize_with(Partials(ode.parameters.len()).count(at.order), Vec::new);
+                let count = Partials(ode.parameters.len()).count(at.order);
+                self.state_rows[reading].resize_with(count.min(self.state_partials), Vec::new);
                 for (position, rows) in self.state_rows[reading].iter_mut().enumerate() {
                     let solved = self.states.partial(reading, position);
                     rows.clear();

@@ -187,7 +187,7 @@ impl<'a> Constrained<'a> {
     /// Follows the path from a solution to `values`, with the integers as they are.
     fn follow(&mut self, values: &[f64], from: &Solution, accuracy: Accuracy) -> Result<Solution> {
         let (mut reached, mut share, mut failure) = (None, 1.0_f64, None);
-        for _ in 0..60 {
+        for _ in 0..40 {
             let from = reached.as_ref().unwrap_or(from);
             let between = |(to, from): (&f64, &f64)| {
                 if share == 1.0 { *to } else { partway(*from, *to, share) }
@@ -208,7 +208,7 @@ impl<'a> Constrained<'a> {
                     break;
                 }
                 Ok(Some(solution)) => (reached, share) = (Some(solution), (2.0 * share).min(1.0)),
-                Err(error) if error.kind() == ErrorKind::NoFiniteOptimum => return Err(error),
+
                 _ if share < 1e-3 => {
                     failure = outcome.err();
                     break;
@@ -297,6 +297,7 @@ impl<'a> Constrained<'a> {
             .for_each(|(tie, (_, &value))| tie.value = value);
         let mut goal =
             Goal::new(Finish::Decrement(if accuracy == Accuracy::Tight { 2e-8 } else { 1e-3 }));
+        goal.patience = if accuracy == Accuracy::Tight { 200 } else { goal.patience };
         if self.choose_pivots(&mut point).is_none() {
             return Ok(self.descend_untied(values, &point, goal));
         } else if !self.descent.problem.ties.is_empty() {
@@ -327,6 +328,8 @@ impl<'a> Constrained<'a> {
             // A runaway along a curved valley crawls, but its value has long been the infimum.
             Stop::Exhausted if self.descent.has_levelled() => {}
             Stop::Impossible => return Ok(None),
+            // Far out, rounding can end a descent that is nowhere near a spike.
+            Stop::Unbounded if ending.value > self.minimum => return Err(self.failure(values)),
             Stop::Unbounded => {
                 return Err(verdict::unbounded(&self.descent.problem.model, &ending));
             }

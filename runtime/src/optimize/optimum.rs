@@ -31,8 +31,6 @@ pub(crate) struct Optimum {
     pub covariance: Covariance,
     /// Every combination of the integer coordinates that was tried, in lexical order.
     pub integers: Vec<Combination>,
-    /// The evaluations that the search took.
-    pub evaluations: usize,
 }
 
 /// Values of the integer coordinates, in their order in a point.

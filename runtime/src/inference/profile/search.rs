@@ -181,14 +181,15 @@ impl Search {
             self.above = Some(station);
         } else {
             self.barrier.take_if(|(at, _)| *at == station.value);
+            let rise = (station.root.powi(2) - self.inside.root.powi(2)) / 2.0;
             self.inside = station;
-            return self.open_end().map(Limit::open);
+            return self.open_end(rise).map(Limit::open);
         }
         None
     }
 
     /// The open end, if `inside` has reached it or the profile has levelled off on the way.
-    fn open_end(&mut self) -> Option<f64> {
+    fn open_end(&mut self, rise: f64) -> Option<f64> {
         let (value, pivot) = (self.inside.value, self.splitter.pivot);
         if value == self.bound || value.abs() > HORIZON {
             return Some(self.bound);

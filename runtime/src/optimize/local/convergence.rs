@@ -22,7 +22,7 @@ pub(crate) enum Stop {
     Unbounded,
     /// The objective or its derivatives are not finite at the start.
     Impossible,
-    /// It was heading for a known optimum, or for one that is just as good.
+    /// It was heading for a known optimum or one as good, or was too slow to show otherwise.
     Repeated,
     /// It was heading for an optimum that is worse than a known one.
     Outdone,
@@ -45,13 +45,17 @@ pub(crate) struct Goal<'r> {
     pub steps: usize,
     /// The endings of earlier descents. This one is dropped once it cannot beat a regular one.
     pub rivals: &'r [Ending],
+    /// The count of evaluations at which it is dropped unless it is already below every rival.
+    pub deadline: usize,
+    /// The most steps in a row that may add up to no real gain.
+    pub patience: usize,
 }
 
 impl Goal<'_> {
     pub const FIT: Self = Self::new(Finish::Verified { curvature: 1e-6, distance: 1e-7 });
 
     pub const fn new(finish: Finish) -> Self {
-        Self { finish, steps: 400, rivals: &[] }
+        Self { finish, steps: 400, rivals: &[], deadline: usize::MAX, patience: 40 }
     }
 }
 

@@ -58,8 +58,8 @@ impl<'a> Descent<'a> {
         if !self.problem.corners.general.is_empty() {
             return self.run_smoothed(goal);
         }
-        match self.newton.gauss_newton(&mut self.problem, goal) {
-            Some(Stop::Unbounded) => self.ending(Stop::Unbounded),
+        match self.newton.score(&mut self.problem, goal) {
+            Some(stop @ (Stop::Unbounded | Stop::Repeated | Stop::Outdone)) => self.ending(stop),
             _ => self.finish(goal),
         }
     }
@@ -119,11 +119,11 @@ impl<'a> Descent<'a> {
                 let has_gained = newton.here.value() < ending.value - 1e-6 - newton.noise;
                 let has_walls =
                     newton.face.axes.len() < problem.held.iter().filter(|held| !**held).count();
-                // A singular Hessian says nothing new about a descent that had not ended.
-                let stop = if stop == Stop::Flat && !has_gained && ending.stop != Stop::Regular {
-                    ending.stop
-                } else {
-                    stop
+                // Without a gain or an optimum, the basis has shown only that the Hessian is in doubt.
+                let stop = match ending.stop {
+                    _ if has_gained || matches!(stop, Stop::Regular | Stop::Unbounded) => stop,
+                    Stop::Regular => Stop::Flat,
+                    plain => plain,
                 };
                 ending = self.ending(stop);
                 // The gain may have freed a coordinate from its wall.
@@ -134,6 +134,7 @@ impl<'a> Descent<'a> {
             // A trust region that has lost its shape gets a new one, for as long as that helps.
             let is_stuck = matches!(ending.stop, Stop::Stalled | Stop::Exhausted);
             if !is_stuck
+                || self.has_levelled()
                 || round >= 3
                 || ending.value > value - 1e-3
                 || self.problem.budget.is_spent()
@@ -181,7 +182,7 @@ impl<'a> Descent<'a> {
 
     /// Whether the last descent had long ceased to make real gains.
     pub fn has_levelled(&self) -> bool {
-        self.newton.steps_since_gain > 20 && self.newton.region.trust.decrement < 1e-4
+        self.newton.steps_since_gain > 15
     }
 
     fn is_positive(&self) -> bool {
@@ -267,8 +268,7 @@ impl<'a> Descent<'a> {
     /// digits, or a coordinate that the objective still pulls at has all but met its bound.
     fn has_collapsed(&self, stop: Stop) -> bool {
         let (newton, observations) = (&self.newton, self.problem.observations);
-        // No observation that the model can explain adds more than the log of the greatest number.
-        if stop == Stop::Impossible || newton.here.value() > 1e3 * observations {
+        if stop == Stop::Impossible || !self.problem.is_plausible(newton.here.value()) {
             return false;
         }
         let is_pulled_in = |(axis, slope): (&super::face::Axis, &f64)| {

@@ -4,6 +4,7 @@ use nalgebra::DMatrix;
 
 use super::Chart;
 use super::problem::{Problem, Site};
+use crate::model::Quantity;
 use crate::optimize::algebra::Panel;
 
 /// A coordinate that may move, between *walls*: its bounds, or a corner of the objective.
@@ -87,7 +88,10 @@ impl Face {
         {
             self.graininess +=
                 curvature.abs() * (f64::EPSILON * axis.chart.value / axis.chart.unit).powi(2);
-            *curvature += slope * axis.chart.bend();
+            // The slope has no expected value, so expected curvature takes no term from it.
+            if problem.quantity != Quantity::Expected {
+                *curvature += slope * axis.chart.bend();
+            }
         }
         self.is_finite()
     }
@@ -129,7 +133,8 @@ impl Face {
             Chart::natural(value, coordinate)
         };
         // Well short of its optimum, a coordinate by a bound is convex only on the declared scale.
-        if curvature > 0.0 && curvature * chart.unit + slope * chart.bend() <= 0.0 {
+        let is_concave = curvature * chart.unit + slope * chart.bend() <= 0.0;
+        if curvature > 0.0 && is_concave && problem.quantity != Quantity::Expected {
             chart = Chart::straight(value, chart.unit);
         }
         self.axes.push(Axis { coordinate: i, chart, lower, upper });

@@ -19,8 +19,10 @@ pub(crate) struct Newton {
     /// The best point so far, evaluated with its Hessian.
     pub here: Site,
     pub face: Face,
-    /// The point before the last step that made a real gain.
+    /// The point before the last steps that added up to a real gain.
     pub mark: Vec<f64>,
+    /// The point and value after them, and how many steps have followed.
+    anchor: (Vec<f64>, f64),
     pub(super) steps_since_gain: usize,
     /// The error in the objective at `here`.
     pub noise: f64,
@@ -43,9 +45,10 @@ impl Newton {
     pub(super) fn begin(&mut self, point: &[f64]) {
         point.clone_into(&mut self.here.point);
         point.clone_into(&mut self.mark);
+        point.clone_into(&mut self.anchor.0);
         self.tracks.clear();
         self.tracks.extend(point.iter().map(|&start| Track::new(start)));
-        (self.basis, self.steps_since_gain) = (None, 0);
+        self.basis = None;
         self.progress.reset();
     }
 
@@ -58,7 +61,8 @@ impl Newton {
     /// Descends from `here`, which has been evaluated, with a new trust region.
     pub(super) fn resume(&mut self, problem: &mut Problem, goal: Goal) -> Stop {
         self.region.reset(self.here.point.len());
-        (self.has_moved, self.futile) = (false, 0);
+        (self.has_moved, self.futile, self.steps_since_gain) = (false, 0, 0);
+        self.anchor.1 = self.here.value();
         if !self.here.value().is_finite() || !self.survey(problem) {
             return Stop::Impossible;
         }
@@ -89,21 +93,18 @@ impl Newton {
 
     /// Whether to stop at `here`.
     fn inspect(&mut self, problem: &Problem, goal: Goal) -> Option<Stop> {
-        if self.has_escaped() {
+        let value = self.here.value();
+        if problem.is_plausible(value) && self.has_escaped() {
             return Some(Stop::Unbounded);
         }
         let Self { face, region, progress, .. } = self;
-        let stop = progress.assess(face, &region.trust, goal.finish, self.noise);
-        let is_plain =
-            self.basis.is_none() && problem.quantity == crate::model::Quantity::Posterior;
-        stop.or_else(|| {
-            concede(
-                face,
-                &region.trust,
-                self.here.value(),
-                if is_plain { goal.rivals } else { &[] },
-            )
-        })
+        let is_late = problem.budget.evaluations >= goal.deadline
+            && goal.rivals.iter().any(|rival| rival.value < value);
+        progress
+            .assess(face, &region.trust, goal.finish, self.noise)
+            .or_else(|| concede(face, &region.trust, value, goal.rivals))
+            .or(is_late.then_some(Stop::Repeated))
+            .or((self.steps_since_gain > goal.patience).then_some(Stop::Exhausted))
     }
 
     /// Tries one step.
@@ -147,9 +148,10 @@ impl Newton {
 
     /// Makes `trial` the best point.
     fn advance(&mut self, problem: &mut Problem, goal: Goal) -> Option<Stop> {
-        if self.here.value() - self.trial.value() > REAL_GAIN + self.noise {
-            self.mark.clone_from(&self.here.point);
-            self.steps_since_gain = 0;
+        if self.anchor.1 - self.trial.value() > REAL_GAIN + self.noise {
+            std::mem::swap(&mut self.mark, &mut self.anchor.0);
+            self.anchor.0.clone_from(&self.trial.point);
+            (self.anchor.1, self.steps_since_gain) = (self.trial.value(), 0);
         }
         self.steps_since_gain += 1;
         std::mem::swap(&mut self.here, &mut self.trial);

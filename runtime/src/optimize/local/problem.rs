@@ -80,6 +80,12 @@ impl<'a> Problem<'a> {
             && self.model.plan().parameters[coordinate.parameter].has_limit
     }
 
+    /// Whether the model could be explaining the data. No observation that it explains adds more
+    /// than the log of the greatest number.
+    pub fn is_plausible(&self, value: f64) -> bool {
+        value < 1e3 * self.observations
+    }
+
     /// The error that summing rows and solving differential equations may leave in a value.
     pub fn rounding(&self, value: f64) -> f64 {
         let solver =

@@ -8,8 +8,9 @@ use super::problem::Problem;
 use crate::model::Rowwise;
 use crate::optimize::algebra::{Factor, Panel};
 
-/// A row within this many widths of 0 is at its corner: its subgradient is inside ±0.9995.
-const CORNER: f64 = 30.0;
+/// A row within the first number of widths of 0 is at its corner: its subgradient is inside
+/// ±0.9995. One within the second is too, if putting it there is no worse.
+const CORNERS: [f64; 2] = [30.0, 300.0];
 
 /// How the kinks' arguments depend on a coordinate that may move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,18 +29,23 @@ impl Descent<'_> {
         point: &mut Vec<f64>,
         widths: &[f64],
         basis: Option<&DMatrix<f64>>,
+        noise: f64,
     ) -> Vec<usize> {
         let mut parts = vec![Part::None; point.len()];
         let mut value = self.value_at(point);
-        for _ in 0..4 {
-            let Some(moved) = project(&mut self.problem, point, widths, basis, &mut parts) else {
-                break;
-            };
-            let sharper = self.value_at(&moved);
-            if sharper > value + self.problem.rounding(value) || moved == *point {
-                break;
+        for corner in CORNERS {
+            let reaches: Vec<f64> = widths.iter().map(|width| corner * width).collect();
+            for _ in 0..3 {
+                let mut found = parts.clone();
+                let moved = project(&mut self.problem, point, &reaches, basis, &mut found);
+                let moved = moved.filter(|moved| moved != point);
+                let sharper = moved.as_ref().map_or(value, |moved| self.value_at(moved));
+                if sharper <= value + noise || corner == CORNERS[0] {
+                    parts = found;
+                }
+                let Some(moved) = moved.filter(|_| sharper <= value + noise) else { break };
+                (*point, value) = (moved, sharper);
             }
-            (*point, value) = (moved, sharper);
         }
         // Between corners the objective may be level, as at the median of an even number of values.
         point.clone_into(&mut self.newton.trial.point);
@@ -52,11 +58,11 @@ impl Descent<'_> {
     }
 }
 
-/// The nearest point at which the rows by their corners are on them, by one Gauss-Newton step.
+/// The nearest point at which the rows within reach of their corners are on them, to first order.
 fn project(
     problem: &mut Problem,
     point: &[f64],
-    widths: &[f64],
+    reaches: &[f64],
     basis: Option<&DMatrix<f64>>,
     parts: &mut [Part],
 ) -> Option<Vec<f64>> {
@@ -75,11 +81,8 @@ fn project(
             for (argument, slopes) in
                 block.values.iter().zip(block.slopes.chunks(block.width.max(1)))
             {
-                let part = if argument.abs() < CORNER * widths[kink] {
-                    Part::Pinned
-                } else {
-                    Part::Involved
-                };
+                let part =
+                    if argument.abs() < reaches[kink] { Part::Pinned } else { Part::Involved };
                 let slopes = slopes.iter().copied().filter(moves);
                 slopes.clone().for_each(|(i, _)| parts[i] = parts[i].max(part));
                 if part == Part::Involved {
@@ -93,7 +96,7 @@ fn project(
                     None => slopes.collect(),
                 };
                 for &(i, slope) in &row {
-                    let weight = slope / (widths[kink] * widths[kink]);
+                    let weight = slope / (reaches[kink] * reaches[kink]);
                     step[i] -= weight * argument;
                     row.iter().for_each(|&(j, other)| normal[(i, j)] += weight * other);
                 }

@@ -4,7 +4,6 @@
 //! a / √(a² + ε²) is a subgradient of |a| that balances the other slopes, so the last one is the
 //! optimality check. The rows that it leaves within a few ε of 0 are then put exactly there.
 
-use nalgebra::DMatrix;
 use wilks_plan::Order;
 
 use super::Chart;
@@ -41,18 +40,36 @@ impl Descent<'_> {
 
     /// Descends from where the descent stands, through ever narrower smoothing.
     pub(super) fn run_smoothed(&mut self, goal: Goal) -> Ending {
-        let (mut ending, basis) = self.narrow(goal);
-        if !ending.smoothing.is_empty() || !matches!(ending.stop, Stop::Regular | Stop::Flat) {
-            self.problem.evaluator.smoothing.fill(0.0);
-            return ending;
+        let start = self.newton.here.point.clone();
+        // Wide smoothing merges the small optima between corners. Later starts keep more of them.
+        let mut ending = self.smooth_widely(if goal.rivals.is_empty() { 0.1 } else { 0.02 });
+        if ending.stop != Stop::Regular {
+            // The rounding of a corner is itself a shape that a runaway can fit.
+            self.begin(&start);
+            ending = self.smooth_widely(0.002);
+        }
+        let noise = ending.noise;
+        let is_verified = matches!(goal.finish, Finish::Verified { .. });
+        let basis = self.newton.basis.clone().filter(|_| ending.stop == Stop::Regular);
+        if ending.stop == Stop::Regular || (ending.stop == Stop::Flat && !is_verified) {
+            ending = self.narrow(ending, basis.is_some());
+        } else {
+            ending.smoothing.clone_from(&self.problem.evaluator.smoothing);
         }
         let widths = self.problem.evaluator.smoothing.clone();
         self.problem.evaluator.smoothing.fill(0.0);
-        if let Finish::Decrement(_) = goal.finish {
-            // The smoothed model stays in place, for its slopes.
+        let smoothed = ending.value;
+        ending.value = self.value_at(&ending.point);
+        let has_ended =
+            ending.smoothing.is_empty() && matches!(ending.stop, Stop::Regular | Stop::Flat);
+        if !is_verified && !(has_ended && ending.value < smoothed + 1e-5 + ending.noise) {
+            self.begin(&start);
+            return self.finish(goal);
+        } else if !is_verified || !has_ended {
+            // The smoothed quadratic model stays in place, for its slopes.
             return ending;
         }
-        let kinked = self.sharpen(&mut ending.point, &widths, basis.as_ref());
+        let kinked = self.sharpen(&mut ending.point, &widths, basis.as_ref(), noise);
         self.newton.here.point.clone_from(&ending.point);
         kinked.iter().for_each(|&i| self.problem.held[i] = true);
         ending = self.finish(Goal { rivals: &[], ..goal });
@@ -60,27 +77,21 @@ impl Descent<'_> {
         Ending { kinked, ..ending }
     }
 
-    /// Follows the optimum to the last widths, which it leaves in the evaluator. Also gives a
-    /// whitening basis, if the problem is ill-conditioned even under wide smoothing.
-    fn narrow(&mut self, goal: Goal) -> (Ending, Option<DMatrix<f64>>) {
-        let kinks = self.problem.corners.general.clone();
-        // Wide smoothing merges the small optima between corners. Later starts keep more of them.
-        let share = if goal.rivals.is_empty() { 0.1 } else { 0.02 };
-        for &kink in &kinks {
+    /// Descends with each width this share of the typical size of its argument.
+    fn smooth_widely(&mut self, share: f64) -> Ending {
+        for kink in self.problem.corners.general.clone() {
             let Sizes { argument, strength } = self.sizes(kink);
-            let choices = [argument.max(1e-2 / strength), argument, 1.0];
+            let choices = [argument.max(1e-2 / strength), argument];
             self.problem.evaluator.smoothing[kink] =
                 share * choices.into_iter().find(|size| size.is_normal()).unwrap_or(1.0);
         }
-        let mut ending =
-            self.finish(Goal::new(Finish::Verified { curvature: 1e-2, distance: 1e-3 }));
-        if ending.stop != Stop::Regular {
-            return (
-                Ending { smoothing: self.problem.evaluator.smoothing.clone(), ..ending },
-                None,
-            );
-        }
-        let (basis, last_cost) = (self.newton.basis.clone(), LAST_COST.max(ending.noise));
+        self.finish(Goal::new(Finish::Verified { curvature: 1e-2, distance: 1e-3 }))
+    }
+
+    /// Follows an optimum to the last widths, which it leaves in the evaluator.
+    fn narrow(&mut self, mut ending: Ending, is_ill_conditioned: bool) -> Ending {
+        let (kinks, last_cost) =
+            (self.problem.corners.general.clone(), LAST_COST.max(ending.noise));
         let (mut last, mut ratio) = (ending.point.clone(), 0.2);
         for _ in 0..40 {
             let mut cost: f64 = 0.0;
@@ -99,7 +110,7 @@ impl Descent<'_> {
             self.extrapolate(&last, &ending.point, ratio);
             let (goal, spent) =
                 (Goal::new(Finish::Decrement(0.02 * cost)), self.problem.budget.evaluations);
-            let next = if basis.is_some() { self.finish(goal) } else { self.finish_plain(goal) };
+            let next = if is_ill_conditioned { self.finish(goal) } else { self.finish_plain(goal) };
             last = std::mem::replace(&mut ending, next).point;
             if !matches!(ending.stop, Stop::Regular | Stop::Flat) {
                 break;
@@ -111,7 +122,7 @@ impl Descent<'_> {
                 .for_each(|(last, now)| *last = now + (*last - now) * ratio / (1.0 - ratio));
             ratio = if self.problem.budget.evaluations - spent <= 2 { 0.02 } else { 0.15 };
         }
-        (ending, basis)
+        ending
     }
 
     /// Stands where the path, if straight in ε, has its optimum at `ratio` times the present width.

@@ -11,7 +11,13 @@ use crate::optimize::{Optimum, Options};
 /// the evaluations stay within the third.
 const LEAST_STARTS: usize = 3;
 const EASY_STARTS: usize = 6;
-const EASY_EVALUATIONS: usize = 18;
+const EASY_EVALUATIONS: usize = 12;
+
+/// While starts agree, a later one must overtake the best within this many evaluations, or within
+/// as many as the first took.
+const GRACE: usize = 8;
+/// With fewer observations than this for each parameter, second optima are common: no start is hurried.
+const SPARSE: f64 = 15.0;
 
 /// Once starts disagree, how many in a row must fail to improve on the best, and the most in all.
 const PATIENCE: usize = 12;
@@ -47,16 +53,16 @@ pub(super) fn explore(
 ) -> Vec<Ending> {
     let model = descent.problem.model.clone();
     let (first, is_unimodal) = (agenda.starts.first(), model.plan().starts.unimodal);
+    let is_sparse = descent.problem.observations < SPARSE * first.len() as f64;
     let is_given = |own: &Coordinate| own.state == State::Free && own.start.is_some();
     let has_users = model.coordinates().iter().any(is_given);
     let users = has_users.then(|| Starts::completed(&model, &mut descent.problem.evaluator));
     let given_starts = usize::from(has_users) + usize::from(agenda.neighbour.is_some());
     let enough = agenda.starts.enough().map(|enough| given_starts + enough);
-    let mut leading =
-        users.into_iter().chain(agenda.neighbour.map(<[f64]>::to_vec)).chain([first.clone()]);
+    let mut leading = users.into_iter().chain(agenda.neighbour.map(<[f64]>::to_vec)).chain([first]);
     let mut further = None;
     let (mut endings, spent): (Vec<Ending>, _) = (Vec::new(), descent.problem.budget.evaluations);
-    let (mut tried, mut last_gain, mut agree) = (0, 0, true);
+    let (mut tried, mut last_gain, mut agree, mut grace) = (0, 0, true, GRACE);
     for _ in 0..options.starts.unwrap_or(0).saturating_add(4 * MOST_STARTS) {
         let next = leading.next().or_else(|| {
             further
@@ -68,7 +74,13 @@ pub(super) fn explore(
         let has_optimum = endings.iter().any(|ending| ending.stop == Stop::Regular);
         let rivals = if options.starts.is_some() { &[] } else { &endings[..] };
         let steps = if has_optimum || tried >= LEAST_STARTS { goal.steps / 4 } else { goal.steps };
-        let mut ending = descent.run(&start, Goal { rivals, steps, ..goal });
+        let began = descent.problem.budget.evaluations;
+        let is_hurried = agree && has_optimum && !is_sparse;
+        let deadline = if is_hurried { began + grace } else { usize::MAX };
+        let mut ending = descent.run(&start, Goal { rivals, steps, deadline, ..goal });
+        if !has_optimum {
+            grace = grace.max(descent.problem.budget.evaluations - began);
+        }
         // A descent from a user's far start can travel as far as one that escapes.
         let is_users = has_users && endings.is_empty();
         let is_escape = ending.stop == Stop::Unbounded && !is_users;

@@ -15,104 +15,131 @@ use super::{Covariance, Optimum, Status};
 use crate::Result;
 use crate::model::State;
 
-/// How often a probe may find a better point and restart the descent, before that is a runaway.
-const MOST_RESTARTS: usize = 5;
+/// How often a probe may gain a little and restart the descent, before that is a runaway.
+const MOST_CRAWLS: usize = 5;
+/// How often it may do so at all.
+const MOST_RESTARTS: usize = 15;
+
+/// What the examination of an ending calls for.
+enum Ruling {
+    Accept,
+    /// A descent from this better point.
+    Restart(Vec<f64>),
+    /// More steps from the ending: there is an optimum near it.
+    Persist,
+}
 
 /// Gives the optimum at an ending, or at a better point that judging it turns up.
 pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum> {
-    let first = (ending.stop != Stop::Regular).then(|| ending.point.clone());
+    // Where the present run of small gains began, and its length.
+    let (mut origin, mut crawls) = (Vec::new(), 0);
     for restarts in 0.. {
         descent.problem.budget.check()?;
         match ending.stop {
             Stop::Regular if ending.resting.is_empty() => break,
             Stop::Impossible => return Err(impossible(&mut descent.problem, &ending.point)),
             Stop::Unbounded => return Err(unbounded(&descent.problem.model, &ending)),
+            _ if crawls == 0 => origin.clone_from(&ending.point),
             _ => {}
         }
-        // The ending is examined as it was reached: with its kinks smoothed, or their corners held.
-        let held = descent.problem.held.clone();
-        ending.kinked.iter().for_each(|&i| descent.problem.held[i] = true);
-        descent
-            .problem
-            .evaluator
-            .smoothing
-            .iter_mut()
-            .zip(&ending.smoothing)
-            .for_each(|(width, used)| *width = *used);
-        let earlier = first.as_deref().filter(|_| restarts == MOST_RESTARTS);
-        let outcome = examine(descent, &ending, earlier);
-        descent.problem.evaluator.smoothing.fill(0.0);
-        descent.problem.held = held;
+        let ruling = as_reached(descent, &mut ending, |descent, ending| {
+            examine(descent, ending, &origin, crawls == MOST_CRAWLS)
+        });
         descent.problem.budget.check()?;
-        match outcome? {
-            Some(better) => ending = descent.run_warm(&better, Goal::FIT),
-            None => break,
-        }
+        let next = match ruling? {
+            Ruling::Accept => break,
+            Ruling::Restart(point) => descent.run_warm(&point, Goal::FIT),
+            Ruling::Persist => {
+                descent.run_warm(&ending.point, Goal { patience: usize::MAX, ..Goal::FIT })
+            }
+        };
+        crawls = if next.value < ending.value - 0.1 && restarts + MOST_CRAWLS < MOST_RESTARTS {
+            0
+        } else {
+            crawls + 1
+        };
+        ending = next;
     }
     let Some(covariance) = ending.covariance.take().filter(|_| ending.smoothing.is_empty()) else {
-        let suspects = Suspects::find(descent, &ending);
+        let suspects = as_reached(descent, &mut ending, Suspects::find);
         return Err(messages::singular(&descent.problem.model, &suspects.flat));
     };
     let status =
         (0..ending.point.len()).map(|i| status(descent, &covariance, i, ending.point[i])).collect();
-    let evaluations = descent.problem.budget.evaluations;
-    Ok(Optimum {
-        point: ending.point,
-        value: ending.value,
-        status,
-        covariance,
-        integers: Vec::new(),
-        evaluations,
-    })
+    let (point, value) = (ending.point, ending.value);
+    Ok(Optimum { point, value, status, covariance, integers: Vec::new() })
 }
 
-/// Passes an ending that is an optimum, or gives a better point. `earlier` is where the descent
-/// first ended, once better points have kept turning up.
+/// Does some work on the problem as it was at an ending: its kinks smoothed, or their corners held.
+fn as_reached<T>(
+    descent: &mut Descent,
+    ending: &mut Ending,
+    work: impl FnOnce(&mut Descent, &Ending) -> T,
+) -> T {
+    let held = descent.problem.held.clone();
+    ending.kinked.iter().for_each(|&i| descent.problem.held[i] = true);
+    if !ending.smoothing.is_empty() {
+        descent.problem.evaluator.smoothing.clone_from(&ending.smoothing);
+        ending.value = descent.value_at(&ending.point);
+    }
+    let result = work(descent, ending);
+    descent.problem.evaluator.smoothing.fill(0.0);
+    descent.problem.held = held;
+    result
+}
+
+/// Rules on an ending that small gains have led to from `origin`. If `is_last`, it cannot go on.
 fn examine(
     descent: &mut Descent,
     ending: &Ending,
-    earlier: Option<&[f64]>,
-) -> Result<Option<Vec<f64>>> {
+    origin: &[f64],
+    is_last: bool,
+) -> Result<Ruling> {
     let model = descent.problem.model.clone();
     if ending.stop == Stop::Regular {
         let ridge = suspects::ridge_through_walls(descent, ending);
-        return if ridge.is_empty() { Ok(None) } else { Err(messages::ridge(&model, &ridge)) };
+        return if ridge.is_empty() {
+            Ok(Ruling::Accept)
+        } else {
+            Err(messages::ridge(&model, &ridge))
+        };
     }
     let suspects = Suspects::find(descent, ending);
-    if ending.stop == Stop::Stalled {
+    let leaving = suspects::leaving(&model, origin, &ending.point);
+    if ending.stop == Stop::Stalled && leaving.is_empty() {
         return Err(messages::stalled(descent, &ending.point, &suspects.steepest));
     }
+    let among = |group: &[usize], suspect| {
+        if group.contains(&suspect) { group.to_vec() } else { vec![suspect] }
+    };
+    let mut unclear = Vec::new();
     for &suspect in suspects.ranked.iter().take(3) {
-        match (probe::probe(descent, ending, &suspects, suspect), earlier) {
-            (Finding::Optimum, _) if ending.stop == Stop::Flat => {}
-            (Finding::Better(point), None) => return Ok(Some(point)),
-            (Finding::Better(point), Some(earlier)) => {
-                let leaving = suspects::leaving(&model, earlier, &point);
-                return Err(match leaving[..] {
-                    [] => messages::unsettled(&model, &[suspect]),
-                    _ => messages::runaway(&model, &leaving, earlier, &point),
-                });
+        return match probe::probe(descent, ending, &suspects, suspect) {
+            Finding::Optimum if ending.stop == Stop::Flat => continue,
+            Finding::Unclear if leaving.is_empty() => {
+                unclear.push(suspect);
+                continue;
             }
-            (Finding::Runaway, _) => {
-                let names = if suspects.fading.contains(&suspect) {
-                    &suspects.fading[..]
-                } else {
-                    &[suspect]
-                };
-                return Err(messages::runaway(&model, names, &ending.mark, &ending.point));
+            Finding::Optimum if !is_last => Ok(Ruling::Persist),
+            Finding::Better(point) if !is_last => Ok(Ruling::Restart(point)),
+            Finding::Optimum => Err(messages::unsettled(&model, &[suspect])),
+            _ if !leaving.is_empty() => {
+                Err(messages::runaway(&model, &leaving, origin, &ending.point))
             }
-            (Finding::Ridge, _) => {
-                let names =
-                    if suspects.flat.contains(&suspect) { &suspects.flat[..] } else { &[suspect] };
-                return Err(messages::ridge(&model, names));
-            }
-            _ => return Err(messages::unsettled(&model, &[suspect])),
-        }
+            Finding::Runaway => Err(messages::runaway(
+                &model,
+                &among(&suspects.fading, suspect),
+                &ending.mark,
+                &ending.point,
+            )),
+            Finding::Ridge => Err(messages::ridge(&model, &among(&suspects.flat, suspect))),
+            Finding::Better(_) | Finding::Unclear => Err(messages::unsettled(&model, &[suspect])),
+        };
     }
-    if suspects.ranked.is_empty() {
-        Err(messages::unsettled(&model, &suspects.steepest))
+    if suspects.ranked.is_empty() || !unclear.is_empty() {
+        Err(messages::unsettled(&model, &unclear))
     } else {
-        Ok(None)
+        Ok(Ruling::Accept)
     }
 }
 

@@ -1,4 +1,7 @@
-//! Gauss-Newton steps for Normal rows, which find their way from further off than exact ones.
+//! Fisher scoring, which is Gauss-Newton for Normal rows: steps by the expected information.
+//!
+//! They find their way along curved valleys from further off than exact Newton steps do, and they
+//! need only first derivatives of a differential equation's solution.
 
 use wilks_plan::Order;
 
@@ -8,13 +11,13 @@ use super::problem::Problem;
 use crate::model::Quantity;
 
 impl Newton {
-    /// Brings a least-squares problem near its optimum. Any other problem is left as it is.
-    pub(super) fn gauss_newton(&mut self, problem: &mut Problem, goal: Goal) -> Option<Stop> {
+    /// Brings least squares or differential equations near their optimum. Other problems stay put.
+    pub(super) fn score(&mut self, problem: &mut Problem, goal: Goal) -> Option<Stop> {
         let plan = problem.model.plan();
-        let mut likelihood = plan.terms.iter().filter(|term| term.role.is_likelihood()).peekable();
-        let is_least_squares =
-            likelihood.peek().is_some() && likelihood.all(|term| term.is_least_squares);
-        if !is_least_squares || !problem.ties.is_empty() {
+        let likelihood = || plan.terms.iter().filter(|term| term.role.is_likelihood());
+        let is_least_squares = likelihood().all(|term| term.is_least_squares);
+        let is_dynamic = plan.ode.is_some() && likelihood().all(|term| term.expected.is_some());
+        if likelihood().next().is_none() || !(is_least_squares || is_dynamic) {
             return None;
         }
         // With a linear mean the two Hessians agree in its parameters, and the exact one is cheaper.
@@ -22,7 +25,7 @@ impl Newton {
             [only] => only.linear_normal_sigma.map(|sigma| problem.model.span(sigma).start),
             _ => None,
         };
-        let is_plain = !problem.model.has_prior();
+        let is_plain = is_least_squares && !problem.model.has_prior();
         if linear_sigma.is_none() || !is_plain {
             problem.quantity = Quantity::Expected;
         }
@@ -33,8 +36,26 @@ impl Newton {
         }
         self.sigma.inspect(|&sigma| problem.held[sigma] = true);
         self.concentrate(problem);
-        let steps = 10 * goal.steps;
-        let stop = self.resume(problem, Goal { steps, ..Goal::new(Finish::Decrement(0.01)) });
+        let steps = if is_least_squares { 10 * goal.steps } else { goal.steps / 4 };
+        let stop = self.resume(
+            problem,
+            Goal {
+                steps,
+                finish: Finish::Decrement(if is_least_squares { 0.01 } else { 0.1 }),
+                ..goal
+            },
+        );
+        if stop == Stop::Regular {
+            self.trial.point.clone_from(&self.here.point);
+            let is_short =
+                self.region.trust.newton.iter().zip(&self.face.axes).all(|(step, axis)| {
+                    (step * axis.chart.unit).abs() <= 0.05 * axis.chart.value.abs()
+                });
+            // A short last step is safe to take unseen, which spares an evaluation.
+            if is_short && self.face.apply(&self.region.trust.newton, None, &mut self.trial.point) {
+                self.here.point.clone_from(&self.trial.point);
+            }
+        }
         self.sigma.take().inspect(|&sigma| problem.held[sigma] = false);
         problem.quantity = Quantity::Posterior;
         Some(stop)
