@@ -32,6 +32,7 @@ pages! {
     inference: "docs/inference.md",
     limits: "docs/limits.md",
     meaning: "docs/meaning.md",
+    ode: "docs/ode.md",
     plots: "docs/plots.md",
     readme: "README.md",
     starts: "docs/starts.md",

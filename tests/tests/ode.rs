@@ -6,6 +6,9 @@ use wilks::{ErrorKind, Model, Options, Result, model};
 const TIMES: [f64; 9] = [3.0, 0.5, 7.25, 0.0, 12.0, 3.0, 1.0, 5.0, 9.5];
 const COUNTS: [f64; 9] = [21.0, 40.0, 9.0, 44.0, 2.0, 25.0, 31.0, 12.0, 6.0];
 
+/// What rounding may leave in a derivative that is exactly 0.
+const ROUNDING: f64 = 1e-11;
+
 fn value(model: &Model, theta: &[f64]) -> f64 {
     model.objective()(theta, &mut vec![0.0; theta.len()])
 }
@@ -22,10 +25,10 @@ fn assert_same(solved: &Model, closed: &Model, theta: &[f64], tolerance: f64) ->
     let (hessian, curvature) = (solved.hessian(theta)?, closed.hessian(theta)?);
     let scale = |i: usize| curvature[(i, i)].abs().sqrt();
     for i in 0..theta.len() {
-        let allowed = tolerance * slopes[i].abs().max(scale(i));
+        let allowed = tolerance * slopes[i].abs().max(scale(i)) + ROUNDING;
         assert!((gradient[i] - slopes[i]).abs() <= allowed, "{gradient:?} for {slopes:?}");
         for j in 0..theta.len() {
-            let allowed = tolerance * curvature[(i, j)].abs().max(scale(i) * scale(j));
+            let allowed = tolerance * curvature[(i, j)].abs().max(scale(i) * scale(j)) + ROUNDING;
             let error = (hessian[(i, j)] - curvature[(i, j)]).abs();
             assert!(error <= allowed, "{hessian} for {curvature}");
         }

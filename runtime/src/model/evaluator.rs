@@ -213,6 +213,11 @@ impl Evaluator<'_> {
 
     /// Why the last evaluation could not solve the differential equations, if it could not.
     pub fn ode_failure(&self) -> Option<String> {
-        self.work.ode_failure.clone()
+        self.work.ode_failure.as_ref().map(ToString::to_string)
+    }
+
+    /// Whether the last evaluation ran out of steps in the differential equations.
+    pub fn was_stiff(&self) -> bool {
+        self.work.ode_failure.as_ref().is_some_and(|failure| failure.is_stiff())
     }
 }

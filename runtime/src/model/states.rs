@@ -266,6 +266,10 @@ impl Failure {
         };
         Self { trouble, state }
     }
+
+    pub fn is_stiff(&self) -> bool {
+        matches!(self.trouble, Trouble::Stiff { .. })
+    }
 }
 
 impl fmt::Display for Failure {

@@ -5,7 +5,7 @@ use wilks_plan::{Fold, Formula, Input, Kernel, Load, Order, Partials, Program, S
 use super::binding::Binding;
 use super::chain::{Chain, Sink};
 use super::frame::Frame;
-use super::states::States;
+use super::states::{Failure, States};
 use super::sweep::Sweep;
 use super::term::needs_of;
 use super::{Derivatives, Settings};
@@ -68,7 +68,7 @@ pub(super) struct Work {
     /// How many partials of each reading were solved for.
     state_partials: usize,
     state_rows: Vec<Vec<Vec<f64>>>,
-    pub ode_failure: Option<String>,
+    pub ode_failure: Option<Failure>,
 }
 
 /// What an evaluation's programs read.
@@ -170,7 +170,7 @@ impl Work {
                 order,
                 &self.settings,
             );
-            self.ode_failure = solved.err().map(|failure| failure.to_string());
+            self.ode_failure = solved.err();
             if self.ode_failure.is_some() {
                 return false;
             }

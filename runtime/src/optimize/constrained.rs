@@ -327,6 +327,8 @@ impl<'a> Constrained<'a> {
             Stop::Regular | Stop::Flat => {}
             // A runaway along a curved valley crawls, but its value has long been the infimum.
             Stop::Exhausted if self.descent.has_levelled() => {}
+            // So has that of a rate which grows until the equations are stiff.
+            Stop::Stiff if self.descent.remaining_gain() < 2e-3 => {}
             Stop::Impossible => return Ok(None),
             // Far out, rounding can end a descent that is nowhere near a spike.
             Stop::Unbounded if ending.value > self.minimum => return Err(self.failure(values)),

@@ -16,6 +16,8 @@ pub(crate) enum Stop {
     Flat,
     /// No step gains, though the gradient is not 0.
     Stalled,
+    /// It kept running into rates so fast that the differential equations are too stiff.
+    Stiff,
     /// The steps, or the budget, ran out.
     Exhausted,
     /// The objective falls without bound, or until rounding stops it.

@@ -185,6 +185,11 @@ impl<'a> Descent<'a> {
         self.newton.steps_since_gain > 15
     }
 
+    /// The gain that Newton's method still expected when the last descent ended.
+    pub fn remaining_gain(&self) -> f64 {
+        self.newton.region.trust.decrement
+    }
+
     fn is_positive(&self) -> bool {
         self.newton.region.trust.curvature == Curvature::Positive
     }

@@ -26,6 +26,8 @@ pub(crate) struct Newton {
     pub(super) steps_since_gain: usize,
     /// The error in the objective at `here`.
     pub noise: f64,
+    /// The trial points of this descent at which the differential equations were too stiff.
+    stiff: usize,
     pub(super) trial: Site,
     pub(super) region: Region,
     pub(super) progress: Progress,
@@ -61,7 +63,7 @@ impl Newton {
     /// Descends from `here`, which has been evaluated, with a new trust region.
     pub(super) fn resume(&mut self, problem: &mut Problem, goal: Goal) -> Stop {
         self.region.reset(self.here.point.len());
-        (self.has_moved, self.futile, self.steps_since_gain) = (false, 0, 0);
+        (self.has_moved, self.futile, self.steps_since_gain, self.stiff) = (false, 0, 0, 0);
         self.anchor.1 = self.here.value();
         if !self.here.value().is_finite() || !self.survey(problem) {
             return Stop::Impossible;
@@ -121,6 +123,11 @@ impl Newton {
             problem.evaluate(&mut self.trial, Order::Hessian, self.basis.as_ref());
             if problem.budget.is_spent() {
                 return Some(Stop::Exhausted);
+            }
+            // Each such trial takes every step allowed, so the descent must not creep along them.
+            self.stiff += usize::from(problem.evaluator.was_stiff());
+            if self.stiff > 2 {
+                return Some(Stop::Stiff);
             }
             let gain = self.gain(problem, predicted);
             self.region.update(&self.face, gain, predicted);

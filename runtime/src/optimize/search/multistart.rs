@@ -23,6 +23,9 @@ const SPARSE: f64 = 15.0;
 const PATIENCE: usize = 12;
 const MOST_STARTS: usize = 48;
 
+/// The most descents that may end at stiff differential equations, as each is slow.
+const MOST_STIFF: usize = 3;
+
 /// Whether an ending's value is lower than another's by more than the error in either.
 fn beats(ending: &Ending, other: &Ending) -> bool {
     ending.value < other.value - 1e-7 - 10.0 * ending.noise.max(other.noise)
@@ -30,7 +33,7 @@ fn beats(ending: &Ending, other: &Ending) -> bool {
 
 /// Whether an ending may be a minimum or an infimum.
 fn is_candidate(ending: &Ending) -> bool {
-    matches!(ending.stop, Stop::Regular | Stop::Flat | Stop::Exhausted)
+    matches!(ending.stop, Stop::Regular | Stop::Flat | Stop::Exhausted | Stop::Stiff)
 }
 
 /// The points to descend from, the user's first.
@@ -104,9 +107,10 @@ pub(super) fn explore(
             endings.push(ending);
         }
         let is_cheap = descent.problem.budget.evaluations - spent < EASY_EVALUATIONS;
+        let stiff = endings.iter().filter(|ending| ending.stop == Stop::Stiff).count();
         let goes_on = match options.starts {
             Some(starts) => tried < starts,
-            None if is_last => false,
+            None if is_last || stiff >= MOST_STIFF => false,
             None if agree => match enough {
                 Some(enough) => tried < enough,
                 None => tried < LEAST_STARTS || (tried < EASY_STARTS && is_cheap),

@@ -104,6 +104,11 @@ fn examine(
             Err(messages::ridge(&model, &ridge))
         };
     }
+    if ending.stop == Stop::Stiff {
+        let scalars = model.plan().ode.iter().flat_map(|ode| &ode.parameters);
+        let used: Vec<usize> = scalars.map(|&parameter| model.span(parameter).start).collect();
+        return Err(messages::stalled(descent, &ending.point, &used));
+    }
     let suspects = Suspects::find(descent, ending);
     let leaving = suspects::leaving(&model, origin, &ending.point);
     if ending.stop == Stop::Stalled && leaving.is_empty() {

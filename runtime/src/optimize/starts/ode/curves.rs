@@ -64,8 +64,8 @@ pub(super) struct Curves<'m, 'a> {
 }
 
 /// The residuals, with a column of slopes for each axis.
-pub(super) struct Linearized {
-    pub residuals: DVector<f64>,
+struct Linearized {
+    residuals: DVector<f64>,
     slopes: DMatrix<f64>,
 }
 
@@ -78,7 +78,7 @@ pub(super) struct Candidate {
 
 impl Candidate {
     fn is_near(&self, other: &Self) -> bool {
-        (&self.position - &other.position).amax() < 0.5
+        (&self.position - &other.position).amax() < 0.15
     }
 }
 
@@ -111,7 +111,7 @@ impl<'m, 'a> Curves<'m, 'a> {
     }
 
     /// The residuals at a position, with their slopes if `order` is `Gradient`.
-    pub fn linearize(&mut self, position: &DVector<f64>, order: Order) -> Linearized {
+    fn linearize(&mut self, position: &DVector<f64>, order: Order) -> Linearized {
         self.place(position);
         let axes = self.axes;
         let count = axes.len() + self.samples.iter().map(|own| own.targets.len()).sum::<usize>();
@@ -148,6 +148,12 @@ impl<'m, 'a> Curves<'m, 'a> {
         Linearized { residuals, slopes }
     }
 
+    /// A position with its loss, if that is finite.
+    pub fn candidate(&mut self, position: DVector<f64>) -> Option<Candidate> {
+        let loss = self.linearize(&position, Order::Value).residuals.norm_squared();
+        loss.is_finite().then_some(Candidate { position, loss })
+    }
+
     /// Levenberg-Marquardt from `start`, or nothing if that leads to one of `known`.
     pub fn descend(&mut self, start: &Candidate, known: &[Candidate]) -> Option<Candidate> {
         let (mut here, mut best) =
@@ -156,7 +162,7 @@ impl<'m, 'a> Curves<'m, 'a> {
         for _ in 0..MOST_TRIALS {
             let Some((step, expected)) = self.step(&here, reach) else { break };
             let (length, hope) = (self.length(&step), best.loss - expected);
-            if reach < 1e-3 || (hope < 0.02 * best.loss && length < 0.3 * reach) {
+            if reach < 1e-3 || (hope < 0.005 * best.loss && length < 0.1 * reach) {
                 break;
             }
             let position = &best.position + &step;

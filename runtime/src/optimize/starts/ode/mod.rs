@@ -23,6 +23,12 @@ const SCREENED: usize = 8;
 /// The most screened points that are moved.
 const MOST_DESCENTS: usize = 8;
 
+/// The most points with two parameters exchanged that are moved.
+const MOST_EXCHANGES: usize = 3;
+
+/// A rough fit with more than this multiple of the best one's loss is no rival to it.
+const RIVAL_LOSS: f64 = 4.0;
+
 /// Places for the parameters that shape the curves, each as bounds that hold them there.
 #[derive(Default)]
 pub(super) struct Places {
@@ -48,7 +54,8 @@ impl Places {
             screened = screen(&mut curves, &axes);
         }
 
-        let ends = if curves.is_empty() { Vec::new() } else { descend(&mut curves, &screened) };
+        let ends =
+            if curves.is_empty() { Vec::new() } else { descend(&mut curves, &axes, &screened) };
         let held = |candidate: &Candidate| {
             let mut held = bounds.clone();
             for (axis, &at) in axes.iter().zip(&candidate.position) {
@@ -73,21 +80,26 @@ fn screen(curves: &mut Curves, axes: &[Axis]) -> Vec<Candidate> {
 
     let (mut screened, mut found) = (Vec::new(), Derivatives::default());
     for position in spread {
-        let loss = if curves.is_empty() {
+        if curves.is_empty() {
             let point = curves.place(&position).to_vec();
             curves.evaluator.evaluate(Quantity::Posterior, &point, Order::Value, &mut found);
-            found.value
+            screened.extend(
+                found.value.is_finite().then_some(Candidate { position, loss: found.value }),
+            );
         } else {
-            curves.linearize(&position, Order::Value).residuals.norm_squared()
-        };
-        screened.extend(loss.is_finite().then_some(Candidate { position, loss }));
+            screened.extend(curves.candidate(position));
+        }
     }
-    screened.sort_by(|a, b| a.loss.total_cmp(&b.loss));
-    screened
+    ranked(screened)
 }
 
-/// The distinct ends of descents from `screened`, from the best.
-fn descend(curves: &mut Curves, screened: &[Candidate]) -> Vec<Candidate> {
+fn ranked(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    candidates.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+    candidates
+}
+
+/// The distinct ends of descents from `screened` that come near the best, from the best.
+fn descend(curves: &mut Curves, axes: &[Axis], screened: &[Candidate]) -> Vec<Candidate> {
     let mut ends: Vec<Candidate> = Vec::new();
     for start in screened.iter().take(MOST_DESCENTS) {
         match curves.descend(start, &ends) {
@@ -96,6 +108,28 @@ fn descend(curves: &mut Curves, screened: &[Candidate]) -> Vec<Candidate> {
             None => {}
         }
     }
-    ends.sort_by(|a, b| a.loss.total_cmp(&b.loss));
+    let mut ends = ranked(ends);
+    let Some(best) = ends.first().cloned() else { return ends };
+    for start in exchanges(curves, axes, &best).iter().take(MOST_EXCHANGES) {
+        ends.extend(curves.descend(start, &ends));
+    }
+    let mut ends = ranked(ends);
+    let limit = RIVAL_LOSS * (ends[0].loss + 1.0);
+    ends.retain(|end| end.loss <= limit);
     ends
+}
+
+/// `best` with two parameters of like size exchanged. The stages of a chain, such as incubation
+/// and recovery, give nearly the same curves in either order, and so a second optimum.
+fn exchanges(curves: &mut Curves, axes: &[Axis], best: &Candidate) -> Vec<Candidate> {
+    let pairs = (0..axes.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+    let alike = pairs.filter(|&(a, b)| {
+        axes[a].spread == axes[b].spread && (axes[a].centre - axes[b].centre).abs() < axes[a].spread
+    });
+    let exchanged = alike.filter_map(|(a, b)| {
+        let mut position = best.position.clone();
+        position.swap_rows(a, b);
+        curves.candidate(position)
+    });
+    ranked(exchanged.collect())
 }
