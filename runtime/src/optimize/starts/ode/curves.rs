@@ -183,6 +183,15 @@ impl<'m, 'a> Curves<'m, 'a> {
         Some(best)
     }
 
+    /// The direction in which the curves change least, as a step of one half-width of the box.
+    pub fn valley(&mut self, at: &Candidate) -> Option<DVector<f64>> {
+        let slopes = self.linearize(&at.position, Order::Gradient).slopes;
+        let normal = Some(slopes.tr_mul(&slopes)).filter(|normal| normal.sum().is_finite())?;
+        let eigen = normal.try_symmetric_eigen(1e-9, 1000)?;
+        let direction = eigen.eigenvectors.column(eigen.eigenvalues.imin()).into_owned();
+        Some(&direction / self.length(&direction))
+    }
+
     /// The length of a step, in half-widths of the box.
     fn length(&self, step: &DVector<f64>) -> f64 {
         self.axes.iter().zip(step).map(|(axis, by)| (by / axis.spread).powi(2)).sum::<f64>().sqrt()

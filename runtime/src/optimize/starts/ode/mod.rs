@@ -110,7 +110,14 @@ fn descend(curves: &mut Curves, axes: &[Axis], screened: &[Candidate]) -> Vec<Ca
     }
     let mut ends = ranked(ends);
     let Some(best) = ends.first().cloned() else { return ends };
-    for start in exchanges(curves, axes, &best).iter().take(MOST_EXCHANGES) {
+    let mut starts = exchanges(curves, axes, &best);
+    starts.truncate(MOST_EXCHANGES);
+    // Another optimum is likely to lie along the floor of this one's valley.
+    if let Some(along) = curves.valley(&best) {
+        let sides = [&best.position - &along, &best.position + &along];
+        starts.extend(sides.into_iter().filter_map(|side| curves.candidate(side)));
+    }
+    for start in &starts {
         ends.extend(curves.descend(start, &ends));
     }
     let mut ends = ranked(ends);
