@@ -187,7 +187,7 @@ def bernoulli(rng: Generator, eta: np.ndarray) -> np.ndarray:
 TASKS = {
     "probit": (regression(10, lambda rng, eta: 1 * (rng.normal(size=len(eta)) < eta)), (200, 200_000), "statsmodels", statsmodels(sm.Probit)),
     "beta": (regression(5, lambda rng, eta: rng.beta(20 * special.expit(eta), 20 * special.expit(-eta))), (200, 100_000), "statsmodels", statsmodels(BetaModel)),
-    "gev": (lambda rng, n: {"y": stats.genextreme.rvs(-0.1, 4, 0.5, n, rng)}, (200, 200_000), "iminuit", minuit(gev, [4.1, -0.5, 0.05])),
+    "gev": (lambda rng, n: {"y": stats.genextreme.rvs(-0.1, 4, 0.5, size=n, random_state=rng)}, (200, 200_000), "iminuit", minuit(gev, [4.1, -0.5, 0.05])),
     "zip": (regression(5, lambda rng, eta: rng.poisson(np.exp(1 + eta)) * (rng.random(len(eta)) > 0.3)), (200, 100_000), "statsmodels", statsmodels(sm.ZeroInflatedPoisson)),
     "delay": (delays, (200, 20_000), "iminuit", minuit(delay, [1.5, -0.7])),
     "truncated_t": (truncated_t, (200, 200_000), "iminuit", minuit(student, [1.5, 2, 0])),

@@ -29,6 +29,7 @@ pub enum Coefficient {
 
 impl Coefficient {
     /// The parameter, by declaration.
+    #[inline]
     pub fn parameter(self) -> usize {
         match self {
             Self::Scalar(parameter) | Self::Elements(parameter) => parameter,
@@ -83,6 +84,8 @@ pub enum Partial {
         values: usize,
         /// The scalar.
         scale: usize,
+        /// Whether the rows depend on data alone.
+        is_constant: bool,
     },
 }
 
@@ -108,6 +111,7 @@ pub struct Formula {
 
 impl Formula {
     /// The kernel that gives derivatives up to `order`.
+    #[inline]
     pub fn kernel(&self, order: Order) -> &Kernel {
         &self.kernels[order as usize]
     }
@@ -137,6 +141,7 @@ pub enum Role {
 
 impl Role {
     /// Whether it counts in the likelihood.
+    #[inline]
     pub fn is_likelihood(self) -> bool {
         matches!(self, Self::Observed | Self::CustomLikelihood)
     }

@@ -14,6 +14,7 @@ pub enum Order {
 }
 
 /// The position of entry (i, j) of a symmetric matrix packed as 00, 10, 11, 20, 21, 22, ..
+#[inline]
 pub const fn triangle(i: usize, j: usize) -> usize {
     if i >= j { i * (i + 1) / 2 + j } else { j * (j + 1) / 2 + i }
 }
@@ -25,6 +26,7 @@ pub struct Partials(pub usize);
 
 impl Partials {
     /// How many numbers there are, up to `order`.
+    #[inline]
     pub const fn count(self, order: Order) -> usize {
         match order {
             Order::Value => 1,
@@ -34,16 +36,19 @@ impl Partials {
     }
 
     /// The position of the first derivative in variable `i`.
+    #[inline]
     pub const fn first(self, i: usize) -> usize {
         1 + i
     }
 
     /// The position of the second derivative in variables `i` and `j`.
+    #[inline]
     pub const fn second(self, i: usize, j: usize) -> usize {
         1 + self.0 + triangle(i, j)
     }
 
     /// The lowest order that includes `position`.
+    #[inline]
     pub const fn order_of(self, position: usize) -> Order {
         match position {
             0 => Order::Value,
@@ -116,6 +121,7 @@ pub enum Function {
 
 impl Function {
     /// Its rough cost for a row, with that of an exponential as 2.
+    #[inline]
     pub const fn cost(self) -> usize {
         use Function::*;
         match self {
@@ -128,6 +134,7 @@ impl Function {
     }
 
     /// The layout of the results: derivatives are in the leading arguments.
+    #[inline]
     pub const fn partials(self) -> Partials {
         use Function::*;
         Partials(match self {

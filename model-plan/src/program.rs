@@ -71,6 +71,7 @@ pub enum Fold {
 
 impl Fold {
     /// The result on no rows.
+    #[inline]
     pub fn identity(self) -> f64 {
         match self {
             Self::Sum => 0.0,
@@ -80,6 +81,7 @@ impl Fold {
     }
 
     /// The result on two sets of rows together.
+    #[inline]
     pub fn combine(self, a: f64, b: f64) -> f64 {
         match self {
             Self::Sum => a + b,
@@ -210,6 +212,7 @@ pub enum RoutineKind {
 
 impl RoutineKind {
     /// How many arguments come before the values that the body captures.
+    #[inline]
     pub fn controls(self) -> usize {
         match self {
             Self::LnIntegral | Self::LnSum => 2,

@@ -43,9 +43,11 @@ pub fn kernel(builder: &mut Builder, outputs: &[Output], style: &Style) -> Kerne
     let partial = |output: &Output| match *output {
         _ if output.nodes().iter().any(|node| node.is(0.0)) => Partial::Zero,
         Output::Summed(sum) => Partial::Summed(place(sum)),
-        Output::Rows { values, scale } => {
-            Partial::Rows { values: place(values), scale: place(scale) }
-        }
+        Output::Rows { values, scale } => Partial::Rows {
+            values: place(values),
+            scale: place(scale),
+            is_constant: values.is_data(),
+        },
     };
     let partials = outputs.iter().map(partial).collect();
     Kernel { program: schedule(builder, &nodes, style), partials }

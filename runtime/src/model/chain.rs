@@ -3,17 +3,20 @@
 //! With Jₐ an input's Jacobian, the gradient is Σ Jₐᵀ gₐ and the Hessian Σ Jₐᵀ hₐᵦ Jᵦ, plus gₐ
 //! times the input's own curvature where it is a state or a total.
 
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 use wilks_plan::{Input, Order, Partial, Partials};
 
 use super::binding::Binding;
 use super::evaluator::Derivatives;
+use super::frame::FEW_COLUMNS;
 use super::products::Gram;
 use super::strands::{Jacobian, Strand, Values};
 use super::sweep::Swept;
 use super::work::Job;
 use crate::math::dispatch;
-use crate::program::Slots;
+use crate::program::{Slots, with_blocks};
 
 /// The Jacobian that leaves a side of a product as it is.
 const UNIT: Jacobian = Jacobian { strands: &[Strand::dense(0, Values::Ones)], dense: 1 };
@@ -42,6 +45,9 @@ pub(super) struct Product<'a> {
     pub right: Jacobian<'a>,
     /// The positions of the two inputs, where the target has them.
     pub inputs: (usize, usize),
+    /// Where its sums are kept if they never change, as a linear model's XᵀX does not.
+    known: Option<&'a OnceLock<Vec<f64>>>,
+    is_known: bool,
     /// How many sums a sweep keeps for it.
     pub size: usize,
 }
@@ -99,11 +105,22 @@ impl<'a> Product<'a> {
             columns(self.right).for_each(|column| sides.push(column));
         }
         let (left, right) = sides.split_at(split);
-        let (right, is_streamed) = (
-            if symmetric { left } else { right },
-            self.target == Target::Gradient && swept.sweep.is_streamed(split),
-        );
-        dispatch(Gram { weights, left, right, symmetric, sums: dense, is_streamed });
+        let is_streamed = self.target == Target::Gradient && swept.sweep.is_streamed(split);
+        if !symmetric {
+            dispatch(Gram { weights, left, right, symmetric, sums: dense, is_streamed });
+        } else if split > FEW_COLUMNS && !swept.view.is_aligned() {
+            // Long columns often start alike in their pages, and then evict each other from the cache.
+            with_blocks(split, |copies| {
+                copies
+                    .iter_mut()
+                    .zip(left)
+                    .for_each(|(copy, column)| copy.0[..column.len()].copy_from_slice(column));
+                let left = &copies.iter().map(|copy| &copy.0[..]).collect::<SmallVec<[_; 32]>>();
+                dispatch(Gram { weights, left, right: left, symmetric, sums: dense, is_streamed });
+            });
+        } else {
+            dispatch(Gram { weights, left, right: left, symmetric, sums: dense, is_streamed });
+        }
 
         for (a, b, size) in self.pairs_with_levels() {
             let own;
@@ -193,13 +210,15 @@ impl<'a> Product<'a> {
 
 impl<'a> Chain<'a> {
     /// Adds the products of a job.
-    pub fn link(&mut self, binding: &'a Binding<'a>, job: &Job, order: Order) {
+    pub fn link(&mut self, binding: &'a Binding<'a>, job: &Job<'a>, order: Order) {
         let Job { inputs, kernel, .. } = *job;
         if kernel.partials.iter().all(|partial| !matches!(partial, Partial::Rows { .. })) {
             return;
         }
         let mut push = |position: usize, target: Target, i: usize, j: usize| {
-            let Partial::Rows { values, scale } = kernel.partials[position] else { return };
+            let Partial::Rows { values, scale, is_constant } = kernel.partials[position] else {
+                return;
+            };
             let jacobian = |at: usize| binding.strands.of(inputs[at]);
             let (left, right, inputs) = match target {
                 Target::Value => (UNIT, UNIT, (i, j)),
@@ -208,9 +227,25 @@ impl<'a> Chain<'a> {
                 _ if jacobian(i).dense < jacobian(j).dense => (jacobian(j), jacobian(i), (j, i)),
                 _ => (jacobian(i), jacobian(j), (i, j)),
             };
-            let mut product = Product { values, scale, target, left, right, inputs, size: 0 };
-            product.size = product.dense_size()
-                + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
+            let is_constant = is_constant
+                && target == Target::Square
+                && matches!(job.inputs[i], Input::Predictor(_));
+            let known = job.constant_sums.filter(|_| is_constant).map(|known| &known[i]);
+            let mut product = Product {
+                values,
+                scale,
+                known,
+                is_known: known.is_some_and(|sums| sums.get().is_some()),
+                target,
+                left,
+                right,
+                inputs,
+                size: 0,
+            };
+            if !product.is_known {
+                product.size = product.dense_size()
+                    + product.pairs_with_levels().map(|pair| pair.2).sum::<usize>();
+            }
             self.products.push(product);
         };
         let layout = Partials(inputs.len());
@@ -245,6 +280,7 @@ impl<'a> Chain<'a> {
         for product in &self.products {
             let own;
             (own, sums) = sums.split_at(product.size);
+            let own = product.known.map_or(own, |known| known.get_or_init(|| own.to_vec()));
             product.unpack(job.sign * slots.output(&job.kernel.program, product.scale), own, sink);
         }
     }

@@ -128,6 +128,7 @@ impl<'a> Model<'a> {
                     for (pass, own) in term.passes.iter().zip(&bound.passes) {
                         visit(Job {
                             statistics: &own.statistics,
+                            constant_sums: Some(&own.constant_sums),
                             ..Job::plain(&pass.formula, order, &own.frame, -1.0)
                         });
                     }

@@ -8,6 +8,9 @@ use super::strands::Values;
 use crate::math::{BLOCK, MAX_WIDTH};
 use crate::program::ONES;
 
+/// Products of more columns than this repay an aligned copy of them.
+pub(super) const FEW_COLUMNS: usize = 8;
+
 /// What some programs read from the store.
 #[derive(Clone, Default)]
 pub(super) struct Needs {
@@ -129,8 +132,7 @@ impl Frame {
 
     /// All the `rows` of a row set, weighted by a column if there is one.
     pub fn whole(binding: &Binding, needs: &Needs, rows: usize, weight: Option<usize>) -> Self {
-        // The products of many columns are much faster on aligned ones, so a few rows are copied.
-        let is_worth_aligning = rows <= BLOCK && needs.columns.len() > 8;
+        let is_worth_aligning = rows <= BLOCK && needs.columns.len() > FEW_COLUMNS;
         let direct = if rows.is_multiple_of(MAX_WIDTH) && !is_worth_aligning {
             rows
         } else {
@@ -199,6 +201,10 @@ pub(super) struct View<'v> {
 }
 
 impl<'v> View<'v> {
+    pub fn is_aligned(&self) -> bool {
+        self.picked.is_some()
+    }
+
     #[inline(always)]
     pub fn column(&self, column: usize) -> &'v [f64] {
         let values = match self.picked {

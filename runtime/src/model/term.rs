@@ -96,6 +96,8 @@ impl Selection {
 pub(super) struct BoundPass {
     pub frame: Frame,
     pub statistics: Vec<f64>,
+    /// See `Job::constant_sums`.
+    pub constant_sums: Vec<OnceLock<Vec<f64>>>,
 }
 
 pub(super) struct BoundTerm {
@@ -134,7 +136,11 @@ impl BoundTerm {
                 statistics
                     .extend((0..program.outputs.len()).map(|output| slots.output(program, output)));
             }
-            BoundPass { frame, statistics }
+            BoundPass {
+                frame,
+                statistics,
+                constant_sums: vec![OnceLock::new(); pass.formula.inputs.len()],
+            }
         };
         let edge = |edge: &wilks_plan::Edge| {
             let frame = selection.frame(binding, &Needs::of(binding, [&edge.program]));

@@ -1,5 +1,7 @@
 //! One kernel's run at a point, with the totals and readings that it needs.
 
+use std::sync::OnceLock;
+
 use wilks_plan::{Fold, Formula, Input, Kernel, Load, Order, Partials, Program, Source};
 
 use super::binding::Binding;
@@ -18,6 +20,8 @@ pub(super) struct Job<'j> {
     pub kernel: &'j Kernel,
     pub frame: &'j Frame,
     pub statistics: &'j [f64],
+    /// For each input, a place for its product with itself if that never changes.
+    pub constant_sums: Option<&'j [OnceLock<Vec<f64>>]>,
     pub sign: f64,
     /// Whether a state's own second derivatives count, which they do not in expected curvature.
     pub is_expected: bool,
@@ -30,6 +34,7 @@ impl<'j> Job<'j> {
             kernel: formula.kernel(order),
             frame,
             statistics: &[],
+            constant_sums: None,
             sign,
             is_expected: false,
         }
