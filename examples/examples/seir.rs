@@ -35,11 +35,7 @@ fn main() -> Result<()> {
     let fit = outbreak(&IN_BED)?.mle()?;
     println!("{fit}");
     for name in ["r0", "incubation"] {
-        println!(
-            "{name} is {:.2}, with the 95% interval {:.2}",
-            fit[name],
-            fit.interval(name, 0.95)?
-        );
+        println!("{name} is {:.2}, in {:.2}", fit[name], fit.interval(name, 0.95)?);
     }
 
     // Growth alone cannot tell fast spread with slow incubation from the reverse.

@@ -23,9 +23,6 @@ const SCREENED: usize = 8;
 /// The most screened points that are moved.
 const MOST_DESCENTS: usize = 8;
 
-/// The most points with two parameters exchanged that are moved.
-const MOST_EXCHANGES: usize = 3;
-
 /// A rough fit with more than this multiple of the best one's loss is no rival to it.
 const RIVAL_LOSS: f64 = 4.0;
 
@@ -54,8 +51,7 @@ impl Places {
             screened = screen(&mut curves, &axes);
         }
 
-        let ends =
-            if curves.is_empty() { Vec::new() } else { descend(&mut curves, &axes, &screened) };
+        let ends = if curves.is_empty() { Vec::new() } else { descend(&mut curves, &screened) };
         let held = |candidate: &Candidate| {
             let mut held = bounds.clone();
             for (axis, &at) in axes.iter().zip(&candidate.position) {
@@ -99,7 +95,7 @@ fn ranked(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 /// The distinct ends of descents from `screened` that come near the best, from the best.
-fn descend(curves: &mut Curves, axes: &[Axis], screened: &[Candidate]) -> Vec<Candidate> {
+fn descend(curves: &mut Curves, screened: &[Candidate]) -> Vec<Candidate> {
     let mut ends: Vec<Candidate> = Vec::new();
     for start in screened.iter().take(MOST_DESCENTS) {
         match curves.descend(start, &ends) {
@@ -110,33 +106,15 @@ fn descend(curves: &mut Curves, axes: &[Axis], screened: &[Candidate]) -> Vec<Ca
     }
     let mut ends = ranked(ends);
     let Some(best) = ends.first().cloned() else { return ends };
-    let mut starts = exchanges(curves, axes, &best);
-    starts.truncate(MOST_EXCHANGES);
-    // Another optimum is likely to lie along the floor of this one's valley.
+    // Another optimum is likely to lie along the floor of this one's valley, as when the stages of
+    // a chain give nearly the same curves in either order.
     if let Some(along) = curves.valley(&best) {
-        let sides = [&best.position - &along, &best.position + &along];
-        starts.extend(sides.into_iter().filter_map(|side| curves.candidate(side)));
-    }
-    for start in &starts {
-        ends.extend(curves.descend(start, &ends));
+        for side in [&best.position - &along, &best.position + &along] {
+            ends.extend(curves.candidate(side).and_then(|start| curves.descend(&start, &ends)));
+        }
     }
     let mut ends = ranked(ends);
     let limit = RIVAL_LOSS * (ends[0].loss + 1.0);
     ends.retain(|end| end.loss <= limit);
     ends
-}
-
-/// `best` with two parameters of like size exchanged. The stages of a chain, such as incubation
-/// and recovery, give nearly the same curves in either order, and so a second optimum.
-fn exchanges(curves: &mut Curves, axes: &[Axis], best: &Candidate) -> Vec<Candidate> {
-    let pairs = (0..axes.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-    let alike = pairs.filter(|&(a, b)| {
-        axes[a].spread == axes[b].spread && (axes[a].centre - axes[b].centre).abs() < axes[a].spread
-    });
-    let exchanged = alike.filter_map(|(a, b)| {
-        let mut position = best.position.clone();
-        position.swap_rows(a, b);
-        curves.candidate(position)
-    });
-    ranked(exchanged.collect())
 }
