@@ -17,6 +17,9 @@ pub(crate) struct Track {
     pub is_gain: bool,
 }
 
+/// Whether a series is of gains, and the row that it follows.
+type Source<'a> = (bool, &'a Row);
+
 /// What to record, and what was recorded.
 #[derive(Default)]
 pub(crate) struct Record {
@@ -36,12 +39,12 @@ impl Record {
         self.groups[first..][..self.times.len()].iter().map(move |group| group.0[lane])
     }
 
-    /// Each series, with whether it is of gains and the row that it follows.
+    /// The times, and each series with its source.
     #[inline(always)]
     fn each_series<'a>(
         &'a mut self,
         rows: &'a [Row],
-    ) -> (&'a [f64], impl Iterator<Item = (&'a mut [Group], (bool, &'a Row))>) {
+    ) -> (&'a [f64], impl Iterator<Item = (&'a mut [Group], Source<'a>)>) {
         let states = rows.len() / self.layers;
         let sources = self.tracks.iter().flat_map(move |track| {
             rows[track.state..].iter().step_by(states).map(|row| (track.is_gain, row))
