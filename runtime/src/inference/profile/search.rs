@@ -217,7 +217,9 @@ impl Search {
         }
         // A level stretch at the optimum itself, as around a median, says nothing of the end.
         let has_risen = self.inside.root > 1e-3;
-        let is_level = has_risen && previous < 1e-3 * gap && elasticity <= previous.max(1e-9);
+        // Far out, rounding spoils the slope before it spoils the last step's rise.
+        let fades = elasticity.min(rise.abs()) <= previous.max(1e-9);
+        let is_level = has_risen && previous < 1e-3 * gap && fades;
         (is_far && is_level || length < self.distance(value) / HORIZON).then_some(end)
     }
 

@@ -58,7 +58,12 @@ impl<'a> Descent<'a> {
         if !self.problem.corners.general.is_empty() {
             return self.run_smoothed(goal);
         }
-        match self.newton.score(&mut self.problem, goal) {
+        self.approach(goal)
+}
+
+/// Descends from where the descent stands, which may be far off. The kinks stay as they are.
+pub fn approach(&mut self, goal: Goal) -> Ending {
+match self.newton.score(&mut self.problem, goal) {
             Some(stop @ (Stop::Unbounded | Stop::Repeated | Stop::Outdone)) => self.ending(stop),
             _ => self.finish(goal),
         }
@@ -114,8 +119,8 @@ impl<'a> Descent<'a> {
                 Stop::Flat | Stop::Stalled | Stop::Exhausted => self.is_nearly_singular(),
                 _ => false,
             };
-            let Self { problem, newton } = self;
-            if is_doubtful && let Some(stop) = newton.run_whitened(problem, goal) {
+            let (plain_value, Self { problem, newton }) = (ending.value, &mut *self);
+if is_doubtful && let Some(stop) = newton.run_whitened(problem, goal) {
                 let has_gained = newton.here.value() < ending.value - 1e-6 - newton.noise;
                 let has_walls =
                     newton.face.axes.len() < problem.held.iter().filter(|held| !**held).count();
@@ -126,8 +131,9 @@ impl<'a> Descent<'a> {
                     plain => plain,
                 };
                 ending = self.ending(stop);
-                // The gain may have freed a coordinate from its wall.
-                if stop == Stop::Regular && has_gained && has_walls && round < 4 {
+                // The gain may have freed a coordinate from its wall, or changed the noise.
+let is_noisier = stop != Stop::Regular && ending.value < plain_value - 1.0;
+if has_gained && (is_noisier || (stop == Stop::Regular && has_walls)) && round < 4 {
                     continue;
                 }
             }

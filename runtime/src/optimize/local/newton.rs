@@ -180,10 +180,10 @@ impl Newton {
     fn gain(&self, problem: &Problem, predicted: f64) -> f64 {
         let gain = self.here.value() - self.trial.value();
         let is_doubtful =
-            gain < 0.25 * predicted && predicted.max(-gain) < REAL_GAIN.max(self.noise);
+            gain < 0.25 * predicted && predicted.max(-gain) < REAL_GAIN.max(10.0 * self.noise);
         if !is_doubtful || !self.region.is_newton {
             return gain;
-        } else if predicted.max(-gain) <= self.noise {
+        } else if predicted.max(-0.1 * gain) <= self.noise {
             return predicted;
         }
         let after = &self.trial.derivatives.gradient;

@@ -8,9 +8,8 @@ use super::problem::Problem;
 use crate::model::Rowwise;
 use crate::optimize::algebra::{Factor, Panel};
 
-/// A row within the first number of widths of 0 is at its corner: its subgradient is inside
-/// ±0.9995. One within the second is too, if putting it there is no worse.
-const CORNERS: [f64; 2] = [30.0, 300.0];
+/// A row within this many widths of 0 is at its corner: its subgradient is inside ±0.9995.
+const CORNER: f64 = 30.0;
 
 /// How the kinks' arguments depend on a coordinate that may move.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,19 +32,13 @@ impl Descent<'_> {
     ) -> Vec<usize> {
         let mut parts = vec![Part::None; point.len()];
         let mut value = self.value_at(point);
-        for corner in CORNERS {
-            let reaches: Vec<f64> = widths.iter().map(|width| corner * width).collect();
-            for _ in 0..3 {
-                let mut found = parts.clone();
-                let moved = project(&mut self.problem, point, &reaches, basis, &mut found);
-                let moved = moved.filter(|moved| moved != point);
-                let sharper = moved.as_ref().map_or(value, |moved| self.value_at(moved));
-                if sharper <= value + noise || corner == CORNERS[0] {
-                    parts = found;
-                }
-                let Some(moved) = moved.filter(|_| sharper <= value + noise) else { break };
-                (*point, value) = (moved, sharper);
-            }
+        let reaches: Vec<f64> = widths.iter().map(|width| CORNER * width).collect();
+        for _ in 0..4 {
+            let moved = project(&mut self.problem, point, &reaches, basis, &mut parts);
+            let Some(moved) = moved.filter(|moved| moved != point) else { break };
+            let sharper = self.value_at(&moved);
+            if sharper > value + noise { break; }
+            (*point, value) = (moved, sharper);
         }
         // Between corners the objective may be level, as at the median of an even number of values.
         point.clone_into(&mut self.newton.trial.point);

@@ -61,7 +61,7 @@ impl Newton {
             let is_sharp = self.region.trust.factor.least_pivot > 1e-4;
             match stop {
                 Stop::Regular if is_sharp => {
-                    return Some(if self.is_steady(problem) { stop } else { Stop::Flat });
+                    return Some(self.confirm(problem));
                 }
                 Stop::Regular => stop = Stop::Flat,
                 Stop::Flat | Stop::Exhausted if self.here.value() < before - 1e-4 => {}
@@ -98,19 +98,25 @@ impl Newton {
         true
     }
 
-    /// Whether the Hessian holds for 1e-4 of a standard error in every direction. On a curved ridge
-    /// it does not: what passes for curvature there is the rounding in the gradient.
-    fn is_steady(&mut self, problem: &mut Problem) -> bool {
+    /// The verdict on a regular ending in a basis. On a curved ridge, what passes for curvature is
+    /// the rounding in the gradient, and it does not hold for even 1e-6 of a standard error.
+    fn confirm(&mut self, problem: &mut Problem) -> Stop {
+        // Where a family's own second derivatives cancel, no basis brings back their digits.
+        if ![1e-10, -3e-10].iter().all(|&jitter| self.holds_for(problem, jitter, 1e-3)) {
+            self.region.trust.curvature = Curvature::Indefinite;
+            return Stop::Flat;
+        }
+        if self.holds_for(problem, 1e-6, 0.1) { Stop::Regular } else { Stop::Flat }
+    }
+
+    /// Whether the Hessian is the same to a `tolerance`, so many standard errors away on each axis.
+    fn holds_for(&mut self, problem: &mut Problem, distance: f64, tolerance: f64) -> bool {
         let Some(basis) = &self.basis else { return true };
         let (basis, size) = (whitened(basis, &self.region.trust.factor), self.face.axes.len());
         self.trial.point.clone_from(&self.here.point);
-        self.face.apply(&vec![1e-4; size], Some(&basis), &mut self.trial.point);
+        self.face.apply(&vec![distance; size], Some(&basis), &mut self.trial.point);
         problem.evaluate(&mut self.trial, Order::Hessian, Some(&basis));
-        let is_near_identity = || {
-            (&self.trial.derivatives.hessian - DMatrix::identity(size, size))
-                .iter()
-                .all(|change| change.abs() < 0.1)
-        };
-        self.trial.value().is_finite() && is_near_identity()
+        let changes = || &self.trial.derivatives.hessian - DMatrix::identity(size, size);
+        self.trial.value().is_finite() && changes().iter().all(|change| change.abs() < tolerance)
     }
 }

@@ -91,7 +91,7 @@ fn pin(descent: &mut Descent, ending: &Ending, suspects: &Suspects, i: usize, va
     starts.sort_by(|a, b| a.0.total_cmp(&b.0));
     descent.problem.held[i] = true;
     descent.begin(&starts[0].1);
-    let pinned = descent.finish(Goal { steps: 100, ..Goal::new(Finish::Decrement(1e-10)) });
+    let pinned = descent.approach(Goal { steps: 100, ..Goal::new(Finish::Decrement(1e-10)) });
     descent.problem.held[i] = false;
     let (rise, tolerance) = (pinned.value - ending.value, 1e-7 + 3.0 * ending.noise);
     match pinned.stop {
