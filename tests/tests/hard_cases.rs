@@ -137,6 +137,11 @@ fn a_slow_runaway_is_not_taken_for_a_ridge() -> Result<()> {
     let y = [0.01, 0.05, 0.1, 0.3, 0.6, 1.0, 2.0, 6.0];
     let model = model! { data y; param m, s > 0; y ~ Normal(m, s).truncated(0..); }?;
     assert_refused(model.fit(), NoFiniteOptimum, "`m` goes to minus infinity");
+    // Here the fit is finite, but the Exponential's log-likelihood, −8 (1 + ln mean), is nearly as high.
+    let y = [0.1, 0.3, 0.5, 0.8, 1.0, 1.3, 1.9, 2.6];
+    let fit = model! { data y; param m, s > 0; y ~ Normal(m, s).truncated(0..); }?.fit()?;
+    assert!(fit.log_likelihood() + 8.0 * (1.0 + (8.5_f64 / 8.0).ln()) < 1.9);
+    assert_eq!(fit.interval("m", 0.95)?.lower, f64::NEG_INFINITY);
     Ok(())
 }
 
@@ -146,7 +151,9 @@ fn a_standard_error_lost_to_rounding_is_not_reported() -> Result<()> {
     for shift in [1e3, 1e5, 1e7, 1e9] {
         let y = [-1.0, 0.0, 1.0, 0.5, -0.5].map(|y| y + shift);
         match gamma(&y)?.fit() {
-            Ok(fit) => assert_relative(fit.se("shape")?, 2.0 * shift * shift * 0.4_f64.sqrt(), 1e-3),
+            Ok(fit) => {
+                assert_relative(fit.se("shape")?, 2.0 * shift * shift * 0.4_f64.sqrt(), 1e-3)
+            }
             Err(error) => assert!(shift > 1e6 && error.kind() == NotIdentified, "{error}"),
         }
     }

@@ -19,11 +19,13 @@ enum Response {
     Pure,
 }
 
+/// Makes a response from the linear predictor and a draw of the standard logistic.
+type Draw = fn(f64, f64) -> f64;
+
 struct Case {
     name: &'static str,
     response: Response,
-    /// Makes a response from the linear predictor and a draw of the standard logistic.
-    draw: fn(f64, f64) -> f64,
+    draw: Draw,
     model: fn(&[Row]) -> Result<Model<'static>>,
 }
 
@@ -48,8 +50,7 @@ macro_rules! case {
 }
 
 fn cases() -> [Case; 15] {
-    let (real, positive): (fn(f64, f64) -> f64, fn(f64, f64) -> f64) =
-        (|eta, z| eta + z, |eta, z| (eta + 0.4 * z).exp());
+    let (real, positive): (Draw, Draw) = (|eta, z| eta + z, |eta, z| (eta + 0.4 * z).exp());
     [
         case!("normal", Linear, real, param s > 0; y ~ Normal(eta, s) weight w;),
         case!("student", Linear, |eta, z| eta + z * z.abs(), param nu > 0, s > 0; y ~ StudentT(nu, eta, s) weight w;),
@@ -114,12 +115,12 @@ impl Case {
                 (slope - fit["b"]).abs() < 1e-5 * old && (new / old - 1.0).abs() < 1e-5
             }
             // Two rows that pin a kinked slope may be so close that rounding moves it. It is then
-// judged by being an optimum of the original rows too.
-(new, old) => {
- let held = fit.model().fix("b", slope).and_then(|model| model.fit()).unwrap();
- let is_optimal = fit.log_likelihood() - held.log_likelihood() < 1e-6;
-new == old && ((slope - fit["b"]).abs() < 1e-5 || is_optimal)
-}
+            // judged by being an optimum of the original rows too.
+            (new, old) => {
+                let held = fit.model().fix("b", slope).and_then(|model| model.fit()).unwrap();
+                let is_optimal = fit.log_likelihood() - held.log_likelihood() < 1e-6;
+                new == old && ((slope - fit["b"]).abs() < 1e-5 || is_optimal)
+            }
         };
         assert!(is_same, "{}, by a factor of {factor}:\n{fit}\n{changed}", self.name);
         changed

@@ -219,7 +219,8 @@ impl Search {
         let has_risen = self.inside.root > 1e-3;
         // Far out, rounding spoils the slope before it spoils the last step's rise.
         let fades = elasticity.min(rise.abs()) <= previous.max(1e-9);
-        let is_level = has_risen && previous < 1e-3 * gap && fades;
+        let plunges = previous < 0.03 * gap && elasticity < 0.03 * previous;
+        let is_level = has_risen && (previous < 1e-3 * gap && fades || plunges);
         (is_far && is_level || length < self.distance(value) / HORIZON).then_some(end)
     }
 

@@ -126,7 +126,8 @@ impl Newton {
             let distance = known.into_iter().find(|distance| distance.is_normal()).unwrap_or(1.0);
             for nearness in [1.0, 30.0, 1e3, 1e5, 1e8] {
                 let probe = match value {
-                    f64::INFINITY => nearness * inside.max(10.0).min(1e3),
+                    f64::INFINITY if inside > 10.0 => nearness * inside.min(1e3),
+                    f64::INFINITY => nearness * 10.0,
                     _ => value + inward * distance / nearness,
                 };
                 self.trial.point.clone_from(&self.here.point);

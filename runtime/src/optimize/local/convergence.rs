@@ -167,7 +167,7 @@ pub(super) fn concede(face: &Face, trust: &Trust, value: f64, rivals: &[Ending])
     let regular = || rivals.iter().filter(|rival| rival.stop == Stop::Regular);
     let best = regular().map(|rival| rival.value).reduce(f64::min)?;
     let noise = 1e-8 + 10.0 * regular().map(|rival| rival.noise).fold(0.0, f64::max);
-let (gain, excess) = (0.5 * trust.decrement, value - best);
+    let (gain, excess) = (0.5 * trust.decrement, value - best);
     if gain < 0.02 && excess > 0.5 * gain {
         // Newton's estimate of the gain is right to a small share of itself.
         if (excess - gain).abs() < 0.2 * gain + noise {

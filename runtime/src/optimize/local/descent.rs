@@ -3,7 +3,7 @@
 use wilks_plan::Order;
 
 use super::convergence::{Finish, Goal, Stop};
-use super::face::Face;
+use super::face::{Axis, Face};
 use super::newton::Newton;
 use super::problem::Problem;
 use super::trust::Curvature;
@@ -59,11 +59,11 @@ impl<'a> Descent<'a> {
             return self.run_smoothed(goal);
         }
         self.approach(goal)
-}
+    }
 
-/// Descends from where the descent stands, which may be far off. The kinks stay as they are.
-pub fn approach(&mut self, goal: Goal) -> Ending {
-match self.newton.score(&mut self.problem, goal) {
+    /// Descends from where the descent stands, which may be far off. The kinks stay as they are.
+    pub fn approach(&mut self, goal: Goal) -> Ending {
+        match self.newton.score(&mut self.problem, goal) {
             Some(stop @ (Stop::Unbounded | Stop::Repeated | Stop::Outdone)) => self.ending(stop),
             _ => self.finish(goal),
         }
@@ -120,7 +120,7 @@ match self.newton.score(&mut self.problem, goal) {
                 _ => false,
             };
             let (plain_value, Self { problem, newton }) = (ending.value, &mut *self);
-if is_doubtful && let Some(stop) = newton.run_whitened(problem, goal) {
+            if is_doubtful && let Some(stop) = newton.run_whitened(problem, goal) {
                 let has_gained = newton.here.value() < ending.value - 1e-6 - newton.noise;
                 let has_walls =
                     newton.face.axes.len() < problem.held.iter().filter(|held| !**held).count();
@@ -132,8 +132,8 @@ if is_doubtful && let Some(stop) = newton.run_whitened(problem, goal) {
                 };
                 ending = self.ending(stop);
                 // The gain may have freed a coordinate from its wall, or changed the noise.
-let is_noisier = stop != Stop::Regular && ending.value < plain_value - 1.0;
-if has_gained && (is_noisier || (stop == Stop::Regular && has_walls)) && round < 4 {
+                let is_noisier = stop != Stop::Regular && ending.value < plain_value - 1.0;
+                if has_gained && (is_noisier || (stop == Stop::Regular && has_walls)) && round < 4 {
                     continue;
                 }
             }
@@ -253,7 +253,7 @@ if has_gained && (is_noisier || (stop == Stop::Regular && has_walls)) && round <
         }
         if stop == Stop::Unbounded {
             let furthest = face.axes.iter().map(|axis| newton.travel(axis)).fold(0.0, f64::max);
-            let has_escaped = |axis: &&super::face::Axis| {
+            let has_escaped = |axis: &&Axis| {
                 if furthest > 5.0 {
                     newton.travel(axis) > 0.4 * furthest
                 } else {
@@ -282,10 +282,15 @@ if has_gained && (is_noisier || (stop == Stop::Regular && has_walls)) && round <
         if stop == Stop::Impossible || !self.problem.is_plausible(newton.here.value()) {
             return false;
         }
-        let is_pulled_in = |(axis, slope): (&super::face::Axis, &f64)| {
+        // A coordinate may also have come a long way from a far start, and then have settled.
+        let is_moving = |axis: &Axis| {
+            stop == Stop::Stalled || axis.chart.step_to(newton.mark[axis.coordinate]).abs() > 0.1
+        };
+        let is_pulled_in = |(axis, slope): (&Axis, &f64)| {
             axis.chart.is_curved()
                 && slope.abs() > 0.01
-                && (newton.travel(axis) > 25.0 || axis.chart.unit < 1e-13 * axis.chart.value.abs())
+                && (newton.travel(axis) > 25.0 && is_moving(axis)
+                    || axis.chart.unit < 1e-13 * axis.chart.value.abs())
         };
         let is_stuck =
             matches!(stop, Stop::Stalled | Stop::Exhausted) && !self.problem.budget.is_spent();

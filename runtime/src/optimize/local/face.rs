@@ -5,7 +5,7 @@ use nalgebra::DMatrix;
 use super::Chart;
 use super::problem::{Problem, Site};
 use crate::model::Quantity;
-use crate::optimize::algebra::Panel;
+use crate::optimize::algebra::{Panel, dot};
 
 /// A coordinate that may move, between *walls*: its bounds, or a corner of the objective.
 #[derive(Clone, Copy, Debug)]
@@ -159,8 +159,7 @@ impl Face {
 
     /// The decrease that the model predicts for a step.
     pub(super) fn decrease(&self, step: &[f64]) -> f64 {
-        -crate::optimize::algebra::dot(&self.gradient, step)
-            - 0.5 * self.hessian.quadratic_form(step)
+        -dot(&self.gradient, step) - 0.5 * self.hessian.quadratic_form(step)
     }
 
     /// Moves a point by a step, which is in a basis if one is given. False if a wall was in the way.

@@ -5,7 +5,7 @@ use wilks_plan::Order;
 
 use super::convergence::Goal;
 use super::descent::{Descent, Ending};
-use super::face::Face;
+use super::face::{Axis, Face};
 use super::trust::Curvature;
 use crate::Model;
 use crate::optimize::algebra::{Factor, dot};
@@ -115,7 +115,7 @@ impl<'a> Descent<'a> {
             }
             value = newton.trial.value();
             newton.here.point.clone_from(&newton.trial.point);
-            let slope = |axis: &mut super::face::Axis| {
+            let slope = |axis: &mut Axis| {
                 axis.chart = axis.chart.at(
                     newton.here.point[axis.coordinate],
                     &problem.model.coordinates()[axis.coordinate],

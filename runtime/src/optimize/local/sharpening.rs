@@ -37,7 +37,9 @@ impl Descent<'_> {
             let moved = project(&mut self.problem, point, &reaches, basis, &mut parts);
             let Some(moved) = moved.filter(|moved| moved != point) else { break };
             let sharper = self.value_at(&moved);
-            if sharper > value + noise { break; }
+            if sharper > value + noise {
+                break;
+            }
             (*point, value) = (moved, sharper);
         }
         // Between corners the objective may be level, as at the median of an even number of values.

@@ -62,7 +62,8 @@ impl Descent<'_> {
         ending.value = self.value_at(&ending.point);
         let has_ended =
             ending.smoothing.is_empty() && matches!(ending.stop, Stop::Regular | Stop::Flat);
-        if !is_verified && !(has_ended && ending.value < smoothed + 1e-5 + ending.noise) {
+        let is_faithful = has_ended && ending.value < smoothed + 1e-5 + ending.noise;
+        if !is_verified && !is_faithful {
             self.begin(&start);
             return self.finish(goal);
         } else if !is_verified || !has_ended {

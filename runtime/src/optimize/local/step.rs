@@ -1,6 +1,6 @@
 //! The trust region: its shape and size, and the step that it proposes between the walls.
 
-use super::face::Face;
+use super::face::{Axis, Face};
 use super::trust::{Curvature, Trust, scaled_norm};
 use crate::optimize::algebra::{Panel, dot};
 
@@ -152,7 +152,7 @@ impl Region {
         let (ratio, length) = (actual / predicted, scaled_norm(&self.step, &self.scales));
         if ratio > 0.75 {
             self.radius = self.radius.max(3.0 * length).min(1e150);
-            let reached = |(axis, step): (&super::face::Axis, &f64)| {
+            let reached = |(axis, step): (&Axis, &f64)| {
                 axis.chart.is_curved() && step.abs() > 0.5 * self.reach
             };
             if face.axes.iter().zip(&self.step).any(reached) {

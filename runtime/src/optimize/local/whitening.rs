@@ -7,7 +7,8 @@
 use nalgebra::DMatrix;
 use wilks_plan::Order;
 
-use super::convergence::{Goal, Stop};
+use super::convergence::{Finish, Goal, Stop};
+use super::face::Axis;
 use super::newton::Newton;
 use super::problem::Problem;
 use super::trust::Curvature;
@@ -60,15 +61,16 @@ impl Newton {
             stop = self.resume(problem, Goal { steps: 40, rivals: &[], ..goal });
             let is_sharp = self.region.trust.factor.least_pivot > 1e-4;
             match stop {
-                Stop::Regular if is_sharp => {
-                    return Some(self.confirm(problem));
-                }
+                Stop::Regular if is_sharp => break,
                 Stop::Regular => stop = Stop::Flat,
                 Stop::Flat | Stop::Exhausted if self.here.value() < before - 1e-4 => {}
                 _ => break,
             }
         }
-        Some(stop)
+        let is_verified = matches!(goal.finish, Finish::Verified { .. });
+        let has_factor = self.region.trust.curvature == Curvature::Positive;
+        let is_sound = !(is_verified && has_factor) || self.is_sound(problem);
+        Some(if stop == Stop::Regular && !is_sound { Stop::Flat } else { stop })
     }
 
     /// Improves the basis, and leaves `here` evaluated in it. False if the Hessian is singular.
@@ -85,7 +87,7 @@ impl Newton {
                 shifts.find(|shift| factor.compute(hessian, |k| shift * hessian.diagonal[k].abs()));
             let Some((basis, shift)) = self.basis.as_ref().zip(shift) else { return round > 0 };
             let better = whitened(basis, &factor);
-            let inflated = |(axis, spread): (&super::face::Axis, &f64)| {
+            let inflated = |(axis, spread): (&Axis, &f64)| {
                 better.row(axis.coordinate).norm() > MOST_INFLATION * spread
             };
             if self.face.axes.iter().zip(spreads).any(inflated) {
@@ -98,15 +100,15 @@ impl Newton {
         true
     }
 
-    /// The verdict on a regular ending in a basis. On a curved ridge, what passes for curvature is
-    /// the rounding in the gradient, and it does not hold for even 1e-6 of a standard error.
-    fn confirm(&mut self, problem: &mut Problem) -> Stop {
+    /// Whether the factor is of a real Hessian. On a curved ridge, what passes for curvature is the
+    /// rounding in the gradient, and it does not hold for even 1e-6 of a standard error.
+    fn is_sound(&mut self, problem: &mut Problem) -> bool {
         // Where a family's own second derivatives cancel, no basis brings back their digits.
         if ![1e-10, -3e-10].iter().all(|&jitter| self.holds_for(problem, jitter, 1e-3)) {
             self.region.trust.curvature = Curvature::Indefinite;
-            return Stop::Flat;
+            return false;
         }
-        if self.holds_for(problem, 1e-6, 0.1) { Stop::Regular } else { Stop::Flat }
+        self.holds_for(problem, 1e-6, 0.1)
     }
 
     /// Whether the Hessian is the same to a `tolerance`, so many standard errors away on each axis.

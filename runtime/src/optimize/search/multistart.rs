@@ -135,7 +135,7 @@ pub(super) fn take_best(endings: &mut Vec<Ending>) -> Ending {
     };
     let is_preferred = |new: &Ending, old: &Ending| {
         let is_more_regular =
-            new.stop == Stop::Regular && old.stop != Stop::Regular  && !beats(old, new);
+            new.stop == Stop::Regular && old.stop != Stop::Regular && !beats(old, new);
         rank(new) < rank(old) || (rank(new) == rank(old) && (beats(new, old) || is_more_regular))
     };
     let best = (1..endings.len())
