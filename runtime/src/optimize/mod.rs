@@ -10,6 +10,8 @@ mod covariance;
 
 mod optimum;
 
+mod solution;
+
 pub(crate) mod starts;
 
 mod local;
@@ -20,8 +22,9 @@ mod search;
 
 mod constrained;
 
-pub(crate) use constrained::{Accuracy, Constrained, Solution, Target};
+pub(crate) use constrained::Constrained;
 pub(crate) use covariance::Covariance;
 pub(crate) use optimum::{Combination, Optimum, Status};
 pub use options::Options;
 pub(crate) use search::{polish, refit, search};
+pub(crate) use solution::{Accuracy, Solution, Target};

@@ -51,9 +51,7 @@ impl Problem<'_> {
             return;
         }
         for (index, kink) in plan.kinks.iter().enumerate() {
-            let term = &plan.terms[kink.term];
-            let counts = term.role.is_likelihood() || self.model.has_prior();
-            if counts && !(is_linear(kink) && self.add_bare(index, point)) {
+            if self.model.counts(kink.term) && !(is_linear(kink) && self.add_bare(index, point)) {
                 self.corners.general.push(index);
             }
         }

@@ -134,11 +134,7 @@ pub(super) fn stalled(descent: &mut Descent, point: &[f64], steepest: &[usize]) 
 pub(crate) fn impossible(problem: &mut Problem, point: &[f64]) -> Error {
     let (model, mut culprit) = (&problem.model, None);
     let plan = model.plan();
-    let terms = plan
-        .terms
-        .iter()
-        .enumerate()
-        .filter(|(_, term)| term.role.is_likelihood() || model.has_prior());
+    let terms = plan.terms.iter().enumerate().filter(|&(index, _)| model.counts(index));
     for (index, term) in terms {
         let weights = model.weights(index);
         problem.evaluator.rows(Rowwise::Term(index), point, Order::Value, &mut |block| {
