@@ -253,11 +253,13 @@ impl<'a> Descent<'a> {
         }
         if stop == Stop::Unbounded {
             let furthest = face.axes.iter().map(|axis| newton.travel(axis)).fold(0.0, f64::max);
+            // A scale may also have started next to its bound.
+            let largest = face.axes.iter().map(|axis| axis.chart.value.abs()).fold(0.0, f64::max);
             let has_escaped = |axis: &&Axis| {
                 if furthest > 5.0 {
                     newton.travel(axis) > 0.4 * furthest
                 } else {
-                    axis.chart.is_curved()
+                    axis.chart.is_curved() && axis.chart.unit < 1e-8 * largest
                 }
             };
             ending.escaped = face

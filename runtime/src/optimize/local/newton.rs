@@ -207,7 +207,8 @@ impl Newton {
         let gain: f64 = pairs
             .map(|(slope, curvature)| slope * slope / curvature.abs().max(f64::MIN_POSITIVE))
             .sum();
-        if gain < 1e-6 + 10.0 * self.noise { Stop::Flat } else { Stop::Stalled }
+        // At a singular edge the noise is large too, and must not pass for level ground.
+        if gain < 1e-6 + (10.0 * self.noise).min(1e-2) { Stop::Flat } else { Stop::Stalled }
     }
 }
 

@@ -111,7 +111,8 @@ fn examine(
     }
     let suspects = Suspects::find(descent, ending);
     let leaving = suspects::leaving(&model, origin, &ending.point);
-    if ending.stop == Stop::Stalled && leaving.is_empty() {
+    // Where rounding alone moves the objective this much, probes can show nothing.
+    if (ending.stop == Stop::Stalled || ending.noise >= 0.1) && leaving.is_empty() {
         return Err(messages::stalled(descent, &ending.point, &suspects.steepest));
     }
     let among = |group: &[usize], suspect| {
