@@ -125,8 +125,8 @@ mod data {
             &["`y`", "row 2", "Normal"],
         );
         assert_refused(
-            model! { data w; param mu; ln(w).. ~ Normal(mu, 1); },
-            &["`ln(w)`", "row 2"],
+            model! { data w; param mu; ln_1p(2 * w).. ~ Normal(mu, 1); },
+            &["`ln_1p(2 * w)`", "row 2"],
         );
         assert_refused(
             model! { data y, flag; param mu; if flag { y ~ Normal(mu, 1); } },

@@ -19,6 +19,21 @@ pub fn translation(name: &str) -> Option<&'static str> {
         "log1p" => "`ln_1p(x)`",
         "expm1" => "`exp_m1(x)`",
         "lgamma" | "gammaln" => "`ln_gamma(x)`",
+        "factorial" => "`exp(ln_gamma(n + 1))`",
+        "lfactorial" | "lnfactorial" => "`ln_gamma(n + 1)`",
+        "choose" | "lchoose" | "lnchoose" | "comb" => {
+            "its log, `ln_gamma(n + 1) - ln_gamma(k + 1) - ln_gamma(n - k + 1)`"
+        }
+        "lbeta" | "lnbeta" | "betaln" => "`ln_gamma(a) + ln_gamma(b) - ln_gamma(a + b)`",
+        "erfc" => "`2 * sf(Normal(0, 1), sqrt(2) * x)`",
+        "exp2" => "`pow(2, x)`",
+        "cbrt" => "`pow(x, 1 / 3)`",
+        "sign" | "signum" => "`(x > 0) - (x < 0)`",
+        "round" => "`floor(x + 0.5)`",
+        "arcsin" => "`asin(x)`",
+        "arccos" => "`acos(x)`",
+        "arctan" => "`atan(x)`",
+        "lag" | "diff" | "cumsum" => "it in Rust, as in `data before = &y[..n - 1];`",
         "invlogit" | "plogis" | "expit" | "sigmoid" => "`logistic(x)`",
         "qlogis" => "`logit(p)`",
         "log1pexp" => "`softplus(x)`",
@@ -41,6 +56,13 @@ pub fn translation(name: &str) -> Option<&'static str> {
         "bernoullilogit" => "`Bernoulli(logistic(eta))`",
         "binomiallogit" => "`Binomial(n, logistic(eta))`",
         "poissonlog" => "`Poisson(exp(eta))`",
+        "chisquared" | "chisquare" | "chisq" | "dchisq" | "chi2" => "`Gamma(df / 2, 0.5)`",
+        "rayleigh" => "`Weibull(2, sqrt(2) * sigma)`",
+        "pareto" => "`y - least ~ GeneralizedPareto(least / alpha, 1 / alpha)`",
+        "multinomial" => "`kind ~ Categorical([p0, p1, _]) weight count`",
+        "orderedlogistic" | "ordinal" => {
+            "`Categorical([logistic(c1 - eta), logistic(c2 - eta) - logistic(c1 - eta), _])`"
+        }
         "halfnormal" => "`Normal(0, sigma).truncated(0..)`",
         "halfcauchy" => "`Cauchy(0, scale).truncated(0..)`",
         "zeroinflatedpoisson" => "`Mixture(p => Point(0), _ => Poisson(rate))`",

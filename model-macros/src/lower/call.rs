@@ -8,13 +8,15 @@ use super::advice::{foreign_family, nearest, translation};
 use super::lowerer::{Lowerer, Outcome, Reported};
 use super::reduction::Reduction;
 use super::value::{Binding, Closure, Value};
-use crate::families::{self, Distribution};
+use crate::families::{self, Check, Distribution};
 use crate::graph::Node;
 use crate::syntax::{Expression, Name};
 
 #[derive(Clone, Copy)]
 enum Function {
     Unary(fn(Node) -> Node),
+    /// One that is undefined below 0.
+    OfNonNegative(fn(Node) -> Node),
     /// One that jumps, so that its argument may have no slope.
     Step(fn(Node) -> Node),
     Pow,
@@ -33,19 +35,24 @@ const FUNCTIONS: &[(&str, Function)] = {
     &[
         ("exp", Unary(Node::exp)),
         ("exp_m1", Unary(Node::exp_m1)),
-        ("ln", Unary(Node::ln)),
+        ("ln", OfNonNegative(Node::ln)),
         ("ln_1p", Unary(Node::ln_1p)),
-        ("log10", Unary(|x| LOG10_E * x.ln())),
-        ("log2", Unary(|x| LOG2_E * x.ln())),
-        ("sqrt", Unary(Node::sqrt)),
+        ("log10", OfNonNegative(|x| LOG10_E * x.ln())),
+        ("log2", OfNonNegative(|x| LOG2_E * x.ln())),
+        ("sqrt", OfNonNegative(Node::sqrt)),
         ("recip", Unary(Node::recip)),
         ("sin", Unary(Node::sin)),
         ("cos", Unary(Node::cos)),
         ("tan", Unary(Node::tan)),
+        ("asin", Unary(|x| 2.0 * (x / (1.0 + ((1.0 - x) * (1.0 + x)).sqrt())).atan())),
+        ("acos", Unary(|x| 2.0 * ((1.0 - x) / (1.0 + x)).sqrt().atan())),
         ("atan", Unary(Node::atan)),
         ("sinh", Unary(|x| 0.5 * (x.exp_m1() - (-x).exp_m1()))),
         ("cosh", Unary(|x| 0.5 * (x.exp() + (-x).exp()))),
         ("tanh", Unary(Node::tanh)),
+        ("asinh", Unary(asinh)),
+        ("acosh", Unary(|x| (x - 1.0 + ((x - 1.0) * (x + 1.0)).sqrt()).ln_1p())),
+        ("atanh", Unary(|x| 0.5 * (x.ln_1p() - (-x).ln_1p()))),
         ("ln_gamma", Unary(Node::ln_gamma)),
         ("erf", Unary(Node::erf)),
         ("logistic", Unary(Node::logistic)),
@@ -73,6 +80,13 @@ const FUNCTIONS: &[(&str, Function)] = {
         ("truncated", Truncated),
     ]
 };
+
+/// ln(x + √(x² + 1)), in a form that cancels neither near 0 nor below it.
+fn asinh(x: Node) -> Node {
+    let (size, root) = (x.magnitude(), (1.0 + x.square()).sqrt());
+    let value = (size + x.square() / (1.0 + root)).ln_1p();
+    x.less(0.0).select(-value, value).with_slopes(&[(x, root.recip())])
+}
 
 /// A call as typed. A method's receiver is its first argument.
 #[derive(Clone, Copy)]
@@ -142,6 +156,9 @@ impl<'t> Lowerer<'t> {
             _ if self.defined.contains(name) => {
                 "move its `let` before this, and out of any block".to_owned()
             }
+            _ if name == "gamma" => {
+                "write `Gamma(shape, rate)`, or `exp(ln_gamma(x))` for the function".to_owned()
+            }
             (Some(translation), _) => format!("write {translation}"),
             (_, Some(near)) => match families::lookup(near) {
                 Some(entry) => format!("write `{near}({})`", entry.arguments.join(", ")),
@@ -197,6 +214,19 @@ impl<'t> Lowerer<'t> {
         let is_plain = self.clock.is_some();
         let number = match function {
             Function::Unary(formula) => formula(self.numbers(call, &["x"])?[0]),
+            Function::OfNonNegative(formula) => {
+                let x = self.numbers(call, &["x"])?[0];
+                if x.is_data() && !x.uses_variables() {
+                    let (typed, holds) = (&call.arguments[0], x.less(0.0).negated());
+                    let problem = format!(
+                        "but `{}` needs it to be at least 0; correct it, or leave the row out",
+                        call.function
+                    );
+                    let check = Check { holds, subject: typed.to_string(), value: x, problem };
+                    self.require(check, typed.place)?;
+                }
+                formula(x)
+            }
             Function::Step(formula) => {
                 let x = self.numbers(call, &["x"])?[0];
                 if x.uses_continuous() || x.uses_variables() {

@@ -205,19 +205,18 @@ impl<'t> Lowerer<'t> {
         index: &'t Expression,
         place: Place,
     ) -> Outcome<Node> {
-        let (indexed, by) = (self.value(vector), self.value(index));
-        let Value::Vector(parameter) = indexed? else {
+        let Value::Vector(parameter) = self.value(vector)? else {
             return self.fail(
                 place,
                 format!(
                     "only a vector parameter takes an index; write `{vector}` alone, which \
-                     covers every row"
+                     covers every row, or declare a lag as in `data before = &{vector}[..n - 1];`"
                 ),
             );
         };
         let own = self.data_under(parameter).ok_or(Reported)?;
         let over = self.model.data[own].name.clone();
-        match by? {
+        match self.value(index)? {
             _ if self.model.data[own].kind == wilks_plan::DataKind::Matrix => self.fail(
                 place,
                 format!(

@@ -30,7 +30,8 @@ impl<'t> Lowerer<'t> {
                     subject.place,
                     format!(
                         "a factor's levels are not numbers; observe `{subject} == \"level\"` \
-                         with `Bernoulli`, or a column of 0, 1, 2 with `Categorical`"
+                         with `Bernoulli`, or `({subject} == \"mid\") + 2 * ({subject} == \
+                         \"high\")` with `Categorical`"
                     ),
                 );
             }
@@ -128,7 +129,8 @@ impl<'t> Lowerer<'t> {
                 match has_data {
                     true => format!(
                         "`{typed}` mixes data and {cause}, so its density lacks a Jacobian; move \
-                         the parameter to the right, or write the term with `loglik +=`"
+                         the parameter to the right, or for a plain shift write `loglik += \
+                         ln_pdf(d, {typed});`"
                     ),
                     false => format!(
                         "`{typed}` transforms {cause}, so its density lacks a Jacobian; put the \

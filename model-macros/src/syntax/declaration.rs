@@ -38,6 +38,12 @@ impl Tokens {
     fn data_item(&mut self) -> Result<DataItem> {
         self.skip_comments();
         let name = self.name()?;
+        if self.symbol() == "." {
+            return self.fail(
+                "a name cannot hold a dot; write `_`, as `days_ill` finds the column `days.ill`, or \
+                 give a field as `data x = record.x;`",
+            );
+        }
         let mut kind = DataKind::Column;
         if self.eat(":") {
             kind = match self.word().as_str() {

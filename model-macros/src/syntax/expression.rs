@@ -135,12 +135,23 @@ impl Tokens {
         Ok(self.since(start, form(Box::new(operand))))
     }
 
+    fn index(&mut self) -> Result<Expression> {
+        let index = self.expression()?;
+        if self.symbol() == "," {
+            return self.fail(
+                "a vector takes one index; cross the factors first, as in `data cell: factor = \
+                 table.interaction(&[\"a\", \"b\"])?;`",
+            );
+        }
+        Ok(index)
+    }
+
     fn postfix(&mut self) -> Result<Expression> {
         let mut value = self.atom()?;
         loop {
             let start = value.place;
             let form = if let Some(inner) = self.group(Delimiter::Bracket)? {
-                Form::Index(Box::new(value), Box::new(inner.whole(Self::expression)?))
+                Form::Index(Box::new(value), Box::new(inner.whole(Self::index)?))
             } else if self.eat(".") {
                 let function = self.name()?;
                 let Some(inner) = self.group(Delimiter::Parenthesis)? else {

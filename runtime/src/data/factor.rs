@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::origin::Origin;
 use super::shared::Shared;
+use crate::{Error, Result};
 
 /// A column of categories, each row one of a sorted list of levels. It is cheap to clone.
 ///
@@ -47,6 +48,24 @@ impl<'a> Factor<'a> {
         }
         let levels = order.iter().map(|&code| std::mem::take(&mut names[code])).collect();
         Self { codes: codes.into(), levels, origin: Origin::default() }
+    }
+
+    /// Its combinations with `other`, which has the same rows. A row that lacks either has no level.
+    pub(super) fn crossed(&self, other: &Factor) -> Result<Factor<'static>> {
+        let pairs = self.codes.iter().zip(other.codes());
+        let keys = pairs.map(|(&a, &b)| (a.max(b) != Self::MISSING).then_some((a, b)));
+        let mut crossed = Factor::from_keys(keys, |(a, b)| {
+            format!("{}:{}", self.levels[a as usize], other.levels[b as usize])
+        });
+        if let Some(twins) = crossed.levels.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Error::data(format!(
+                "two combinations of levels are both spelt `{}`; rename the levels that hold a `:`",
+                twins[0]
+            )));
+        }
+        let header = self.header().zip(other.header()).map(|(a, b)| format!("{a}:{b}").into());
+        crossed.origin = Origin { header, ..self.origin.clone() };
+        Ok(crossed)
     }
 
     /// The distinct values, sorted: by value if all are numbers, else as text.

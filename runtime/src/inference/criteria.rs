@@ -58,9 +58,11 @@ impl Fit<'_> {
         if n > k + 1.0 { self.aic() + 2.0 * k * (k + 1.0) / (n - k - 1.0) } else { f64::INFINITY }
     }
 
-    /// The Bayesian, or Schwarz, information criterion, k ln n − 2 log-likelihood.
+    /// The Bayesian, or Schwarz, information criterion, k ln n − 2 log-likelihood. It is NaN for a
+    /// likelihood with no rows to count.
     pub fn bic(&self) -> f64 {
-        self.k() * self.n().ln() - 2.0 * self.log_likelihood()
+        let n = self.n();
+        if n > 0.0 { self.k() * n.ln() - 2.0 * self.log_likelihood() } else { f64::NAN }
     }
 
     fn interior_trace(&self) -> f64 {

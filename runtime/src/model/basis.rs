@@ -72,6 +72,14 @@ impl Evaluator<'_> {
                             own.iter_mut().zip(basis.as_slice().chunks(point.len()))
                         {
                             swept.sweep.combine(&swept.view, jacobian, direction, block);
+                            // A row with an infinite covariate has no slope in its predictor.
+                            if let Input::Predictor(_) = job.inputs[position] {
+                                block
+                                    .0
+                                    .iter_mut()
+                                    .filter(|x| !x.is_finite())
+                                    .for_each(|x| *x = 0.0);
+                            }
                         }
                     }
                     let columns: Vec<&[f64]> = blocks.iter().map(|block| &block.0[..]).collect();

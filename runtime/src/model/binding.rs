@@ -32,6 +32,8 @@ pub(super) struct Binding<'a> {
     /// Each parameter's first coordinate, and then their number.
     pub offsets: Vec<usize>,
     pub strands: Strands,
+    /// The parameters that multiply an infinite value in a predictor, as `ln(dose)` is at dose 0.
+    pub infinite_slopes: Vec<usize>,
     names: OnceLock<Vec<String>>,
 }
 
@@ -63,9 +65,11 @@ impl<'a> Binding<'a> {
             lengths,
             offsets,
             strands,
+            infinite_slopes: Vec::new(),
             names: OnceLock::new(),
         };
         plan.derivations.iter().try_for_each(|derivation| binding.derive(derivation))?;
+        binding.infinite_slopes = screening::infinite_slopes(plan, &binding.store);
         Ok(binding)
     }
 
@@ -127,7 +131,28 @@ impl<'a> Binding<'a> {
             matrices,
             codes: codes.into_iter().map(Shared::into_owned).collect(),
         };
-        let Self { compiled, plan, constants, lengths, offsets, strands, names, .. } = self;
-        Binding { compiled, plan, items, store, constants, lengths, offsets, strands, names }
+        let Self {
+            compiled,
+            plan,
+            constants,
+            lengths,
+            offsets,
+            strands,
+            infinite_slopes,
+            names,
+            ..
+        } = self;
+        Binding {
+            compiled,
+            plan,
+            items,
+            store,
+            constants,
+            lengths,
+            offsets,
+            strands,
+            infinite_slopes,
+            names,
+        }
     }
 }

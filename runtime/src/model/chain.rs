@@ -104,6 +104,14 @@ impl<'a> Product<'a> {
         if !symmetric {
             columns(self.right).for_each(|column| sides.push(column));
         }
+        let cleared: Vec<Vec<f64>>;
+        let mut sides = &sides[..];
+        let borrowed: Vec<&[f64]>;
+        if !swept.sweep.binding.infinite_slopes.is_empty() {
+            cleared = sides.iter().map(|side| where_weighted(side, weights)).collect();
+            borrowed = cleared.iter().map(Vec::as_slice).collect();
+            sides = &borrowed;
+        }
         let (left, right) = sides.split_at(split);
         let is_streamed = self.target == Target::Gradient && swept.sweep.is_streamed(split);
         if !symmetric {
@@ -126,7 +134,8 @@ impl<'a> Product<'a> {
             let own;
             (own, sums) = sums.split_at_mut(size);
             let terms = weights.iter().zip(swept.values(a.values)).zip(swept.values(b.values));
-            let terms = terms.map(|((weight, a), b)| weight * a * b);
+            let terms =
+                terms.map(|((&weight, a), b)| if weight == 0.0 { 0.0 } else { weight * a * b });
             match (a.levels, b.levels) {
                 (Some(major), Some(minor)) if major != minor => {
                     let codes =
@@ -206,6 +215,12 @@ impl<'a> Product<'a> {
             }
         }
     }
+}
+
+/// `values`, with 0 on rows of no weight: there an infinite covariate has carried the predictor to
+/// where the row no longer depends on it.
+fn where_weighted(values: &[f64], weights: &[f64]) -> Vec<f64> {
+    values.iter().zip(weights).map(|(&x, &weight)| if weight == 0.0 { 0.0 } else { x }).collect()
 }
 
 impl<'a> Chain<'a> {

@@ -30,6 +30,11 @@ impl Slope<'_> {
 }
 
 impl Model<'_> {
+    /// The coordinates that multiply an infinite covariate, so that the likelihood jumps where they are 0.
+    pub(crate) fn infinite_slopes(&self) -> impl Iterator<Item = usize> {
+        self.binding.infinite_slopes.iter().flat_map(|&parameter| self.span(parameter))
+    }
+
     /// The slopes of a parameter or a predictor.
     pub(crate) fn slopes(&self, input: Input) -> impl Iterator<Item = Slope<'_>> {
         let store = &self.binding.store;

@@ -107,7 +107,9 @@ impl Evaluator<'_> {
                         {
                             let coordinate =
                                 strand.first + codes.map_or(0, |codes| codes[row] as usize);
-                            *slope = (coordinate, strand.scale * values[row] * by_input[row]);
+                            // The covariate may be infinite where the row does not depend on it.
+                            let value = if by_input[row] == 0.0 { 0.0 } else { values[row] };
+                            *slope = (coordinate, strand.scale * value * by_input[row]);
                         }
                         done += 1;
                     }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 use wilks_plan::{Data, Member, Plan};
 
+use super::binding::Store;
 use super::compiled::Item;
 use crate::data::{Column, Factor};
 use crate::math::{Lane, Vectorized, dispatch};
@@ -103,6 +104,17 @@ pub(super) fn values(plan: &Plan, items: &[Item], excused: &[usize]) -> Result<(
         });
     }
     Ok(())
+}
+
+/// The parameters whose derived column in some predictor is not finite throughout.
+pub(super) fn infinite_slopes(plan: &Plan, store: &Store) -> Vec<usize> {
+    let is_infinite =
+        |column: usize| column >= plan.data.len() && !dispatch(AllFinite(&store.columns[column]));
+    let terms = plan.predictors.iter().flat_map(|predictor| &predictor.terms);
+    terms
+        .filter(|term| term.column.is_some_and(is_infinite))
+        .map(|term| term.coefficient.parameter())
+        .collect()
 }
 
 /// A name in the model, with its name in a table where that differs.

@@ -132,7 +132,9 @@ impl<'s> Sweep<'s> {
     pub fn combine(&self, view: &View, jacobian: Jacobian, vector: &[f64], result: &mut Block) {
         let (dense, by_level) = jacobian.strands.split_at(jacobian.dense);
         let mut terms = SmallVec::<[(f64, &[f64]); 32]>::new();
-        for strand in dense {
+        // A coefficient of 0 removes even an infinite covariate, as x⁰ is 1 at x = 0.
+        let is_finite = self.binding.infinite_slopes.is_empty();
+        for strand in dense.iter().filter(|strand| is_finite || vector[strand.first] != 0.0) {
             terms.push((strand.scale * vector[strand.first], self.values(view, strand.values)));
         }
         let result = &mut result.0[..view.weights.len()];
@@ -146,7 +148,9 @@ impl<'s> Sweep<'s> {
             let elements = &vector[strand.first..][..levels.count];
             let rows = view.codes(levels.codes).iter().zip(self.values(view, strand.values));
             for (sum, (&code, value)) in result.iter_mut().zip(rows) {
-                *sum += strand.scale * value * elements[code as usize];
+                let element = elements[code as usize];
+                *sum +=
+                    if is_finite || element != 0.0 { strand.scale * value * element } else { 0.0 };
             }
         }
     }

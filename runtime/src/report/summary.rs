@@ -139,7 +139,11 @@ impl Fit<'_> {
                 "\nAn estimate on a bound, kink or limit has no standard error; use `interval`.",
             )?;
         }
-        if self.optimum().status.contains(&Status::Integer) && self.free().next().is_some() {
+        let has = |status: Status| self.optimum().status.contains(&status);
+        if has(Status::Kink) && has(Status::Interior) {
+            f.write_str("\nThe other standard errors take an estimate on a kink as known.")?;
+        }
+        if has(Status::Integer) && self.free().next().is_some() {
             f.write_str("\nStandard errors take integers as known; `interval` does not.")?;
         }
         Ok(())

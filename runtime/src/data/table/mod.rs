@@ -128,6 +128,17 @@ impl Table {
         Ok(factor)
     }
 
+    /// A factor with a level, such as `north:drug`, for each combination of these columns that occurs.
+    ///
+    /// Fails as [`factor`](Self::factor) does, if no column is named, or if two combinations would
+    /// be spelt alike.
+    pub fn interaction(&self, names: &[impl AsRef<str>]) -> Result<Factor<'static>> {
+        let mut factors = names.iter().map(|name| self.factor(name.as_ref()));
+        let none = || Error::usage("an interaction of no columns has no levels; name at least one");
+        let first = factors.next().ok_or_else(none)??;
+        factors.try_fold(first, |crossed, next| crossed.crossed(&next?))
+    }
+
     /// Columns side by side, named as they are asked for. Nothing is copied.
     ///
     /// Fails as [`column`](Self::column) does.

@@ -19,6 +19,8 @@ use crate::model::{Derivatives, Evaluator, Model, Quantity, State};
 
 /// How many candidates are tried for a point where the objective is finite.
 const MOST_RESCUES: usize = 64;
+/// Stands in for a slope of 0 on a covariate that is infinite in some row, and so mostly a logarithm.
+const SMALL_SLOPE: f64 = 0.1;
 
 /// A fixed list of points, each inside the bounds and with held coordinates at their values.
 /// The user's own starts are not among them.
@@ -51,10 +53,34 @@ impl Starts {
         let placed = places.all.first().unwrap_or(&bounds);
         let first = follow(model, evaluator, placed, &mut slots, Manner::default());
         let mut starts = Self { bounds, slots, first, places };
+        starts.orient(model, evaluator);
         if !model.plan().starts.is_safe && !objective(evaluator, &starts.first).is_finite() {
             starts.rescue(model, evaluator);
         }
         starts
+    }
+
+    /// Gives the slopes of infinite covariates a sign at which their rows are possible.
+    fn orient(&mut self, model: &Model, evaluator: &mut Evaluator) {
+        let slopes: Vec<usize> =
+            model.infinite_slopes().filter(|&at| self.bounds.is_free(at)).collect();
+        if slopes.is_empty() {
+            return;
+        }
+        // A sign of 0 leaves each slope its own.
+        let signed = |sign: f64| {
+            let mut point = self.first();
+            for &at in &slopes {
+                let own = if point[at] == 0.0 { SMALL_SLOPE } else { point[at] };
+                point[at] =
+                    self.bounds.confine(at, if sign == 0.0 { own } else { own.copysign(sign) });
+            }
+            point
+        };
+        let candidates = [0.0, 1.0, -1.0].map(signed);
+        if let Some(point) = candidates.into_iter().find(|p| objective(evaluator, p).is_finite()) {
+            self.first = point;
+        }
     }
 
     /// Looks for a first point at which the objective is finite.

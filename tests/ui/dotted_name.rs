@@ -1,0 +1,5 @@
+fn main() {
+    let _ = wilks::model! {
+        data days.ill from table;
+    };
+}
