@@ -110,7 +110,8 @@ fn the_log_of_negative_data_names_its_row() {
     let (x, y) = ([2.0, -1.5, 3.0], [1.0, 2.0, 4.0]);
     let everywhere = model! { data x, y; param b; y ~ Normal(b * ln(x), 1); };
     assert_refused(everywhere, ErrorKind::Data, "`x` is -1.5 in row 2, but `ln` needs");
-    let guarded = model! { data x, y; param b; y ~ Normal(if x > 0 { b * sqrt(x) } else { 0 }, 1); };
+    let guarded =
+        model! { data x, y; param b; y ~ Normal(if x > 0 { b * sqrt(x) } else { 0 }, 1); };
     let slope = (2f64.sqrt() + 4.0 * 3f64.sqrt()) / 5.0;
     assert_relative(guarded.unwrap().fit().unwrap()["b"], slope, 1e-9);
 }

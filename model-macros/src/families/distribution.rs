@@ -35,6 +35,10 @@ impl Distribution {
         combinators::truncated(self, window)
     }
 
+    pub fn shifted(&self, by: Node) -> Self {
+        combinators::shifted(self, by)
+    }
+
     pub fn measure(&self) -> Measure {
         self.family.measure()
     }

@@ -127,6 +127,8 @@ pub enum Structure {
     Point(Node),
     /// This distribution, confined to a range.
     Truncated(Distribution),
+    /// This plain family, moved up by so much.
+    Shifted(Distribution, Node),
     /// The arms, each with its weight as typed, or `None` for the remaining weight.
     Mixture(Vec<(Option<Node>, Distribution)>),
 }

@@ -52,13 +52,14 @@ pub fn translation(name: &str) -> Option<&'static str> {
         "qnorm" | "probit" => "`quantile(Normal(0, 1), p)`",
         "logpdf" | "lpdf" | "logpmf" | "lpmf" | "lnpmf" => "`ln_pdf(d, x)`",
         "ppf" => "`quantile(d, p)`",
+        "shift" => "`d.shifted(by)`",
         "truncate" => "`d.truncated(lo..hi)`",
         "bernoullilogit" => "`Bernoulli(logistic(eta))`",
         "binomiallogit" => "`Binomial(n, logistic(eta))`",
         "poissonlog" => "`Poisson(exp(eta))`",
         "chisquared" | "chisquare" | "chisq" | "dchisq" | "chi2" => "`Gamma(df / 2, 0.5)`",
         "rayleigh" => "`Weibull(2, sqrt(2) * sigma)`",
-        "pareto" => "`y - least ~ GeneralizedPareto(least / alpha, 1 / alpha)`",
+        "pareto" => "`GeneralizedPareto(least / alpha, 1 / alpha).shifted(least)`",
         "multinomial" => "`kind ~ Categorical([p0, p1, _]) weight count`",
         "orderedlogistic" | "ordinal" => {
             "`Categorical([logistic(c1 - eta), logistic(c2 - eta) - logistic(c1 - eta), _])`"

@@ -28,6 +28,7 @@ enum Function {
     /// Of a distribution and the argument with this name.
     OfDistribution(&'static str, fn(&Distribution, Node) -> Node),
     Truncated,
+    Shifted,
 }
 
 const FUNCTIONS: &[(&str, Function)] = {
@@ -78,6 +79,7 @@ const FUNCTIONS: &[(&str, Function)] = {
         ("sf", OfDistribution("x", Distribution::sf)),
         ("quantile", OfDistribution("p", Distribution::quantile)),
         ("truncated", Truncated),
+        ("shifted", Shifted),
     ]
 };
 
@@ -265,6 +267,7 @@ impl<'t> Lowerer<'t> {
                 }
                 formula(&distribution, x)
             }
+            Function::Shifted => return self.shifted(call).map(Value::Distribution),
             Function::Truncated => return self.truncated(call).map(Value::Distribution),
         };
         Ok(Value::Number(number))

@@ -179,6 +179,25 @@ impl<'t> Lowerer<'t> {
         Ok(Law { distribution, text, ..law })
     }
 
+    pub fn shifted(&mut self, call: Call<'t>) -> Outcome<Law> {
+        let [law, typed] = call.arguments else {
+            let misuse = "`shifted` takes one number; write `d.shifted(threshold)`";
+            return self.fail(call.function.place, misuse);
+        };
+        let (law, by) = (self.law(law), self.number(typed));
+        let (law, by) = (law?, by?);
+        if by.uses_continuous() && law.distribution.measure() == Measure::Discrete {
+            return self.fail(
+                typed.place,
+                "counts shift by whole numbers; use data or an `int` parameter",
+            );
+        }
+        let text = self.spelt_out(format!("{}.shifted({typed})", law.text), call)?;
+        let distribution = law.distribution.shifted(by);
+        self.check_arguments(&distribution, &[(by, typed)])?;
+        Ok(Law { distribution, text, ..law })
+    }
+
     /// Refuses a range of `law`'s values that cannot mean what it says.
     pub fn check_range(&mut self, Range { window, place }: Range, law: &Law) -> Outcome<()> {
         let [lo, hi] = [window.lo, window.hi].map(|end| end.and_then(Node::as_number));

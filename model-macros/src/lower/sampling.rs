@@ -129,8 +129,8 @@ impl<'t> Lowerer<'t> {
                 match has_data {
                     true => format!(
                         "`{typed}` mixes data and {cause}, so its density lacks a Jacobian; move \
-                         the parameter to the right, or for a plain shift write `loglik += \
-                         ln_pdf(d, {typed});`"
+                         the parameter to the right, as in `y ~ d.shifted(m)`, or write the term \
+                         with `loglik +=`"
                     ),
                     false => format!(
                         "`{typed}` transforms {cause}, so its density lacks a Jacobian; put the \

@@ -11,6 +11,7 @@ mod point;
 
 mod composite;
 mod mixture;
+mod shifted;
 mod truncated;
 
 mod censored;
@@ -26,6 +27,7 @@ pub use mixture::mixture;
 pub use moments::{mean, sd};
 pub use point::Point;
 pub use quantile::quantile;
+pub use shifted::shifted;
 pub use truncated::truncated;
 
 const IMPOSSIBLE: f64 = f64::NEG_INFINITY;

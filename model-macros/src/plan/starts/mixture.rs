@@ -18,8 +18,20 @@ impl Recipe<'_> {
             }
             Structure::Point(value) => self.aim(value, self.focus.value),
             Structure::Truncated(inner) => self.start(&inner),
+            Structure::Shifted(inner, by) => self.start_shifted(&inner, by),
             Structure::Mixture(arms) => self.start_mixture(arms, distribution.measure()),
         }
+    }
+
+    /// A shift starts a little below the least value, where the support has a lower end.
+    fn start_shifted(&mut self, inner: &Distribution, by: Node) {
+        let (x, lo) = (self.focus.value, inner.family().support().lo);
+        if !self.is_known(by) {
+            let values = self.summary(x);
+            let below = values.least - 0.2 * values.sd * self.draw_factor(20.0);
+            self.aim(by, if lo.is(0.0) { below } else { 0.0.into() });
+        }
+        self.focused(Focus { value: x - by, ..self.focus }, |recipe| recipe.start(inner));
     }
 
     fn start_mixture(&mut self, arms: Vec<(Option<Node>, Distribution)>, measure: Measure) {
