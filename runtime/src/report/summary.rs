@@ -17,7 +17,7 @@ const LONGEST_VECTOR: usize = 30;
 const ENDS: usize = 8;
 
 /// The 97.5th percentile of the standard normal.
-const WALD_95: f64 = 1.959_963_984_540_054;
+pub(super) const WALD_95: f64 = 1.959_963_984_540_054;
 
 /// One line of a table of estimates.
 pub(super) enum Line<'m> {

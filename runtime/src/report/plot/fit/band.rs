@@ -5,9 +5,7 @@ use nalgebra::DMatrix;
 use crate::Fit;
 use crate::optimize::Status;
 use crate::report::plot::panel::{Mark, Panel, RED, extent};
-
-/// The 97.5th percentile of the standard normal.
-const Z: f64 = 1.959_963_984_540_054;
+use crate::report::summary::WALD_95;
 
 /// The step of a central difference, in standard errors.
 const STEP: f64 = 1e-3;
@@ -23,7 +21,7 @@ pub(super) struct Estimate {
 }
 
 pub(super) fn symmetric(x: f64, value: f64, se: f64) -> Estimate {
-    Estimate { x, value, ends: [value - Z * se, value + Z * se] }
+    Estimate { x, value, ends: [value - WALD_95 * se, value + WALD_95 * se] }
 }
 
 /// A band that stays within a `support`, as it is symmetric in the log of a positive value and in
@@ -31,11 +29,11 @@ pub(super) fn symmetric(x: f64, value: f64, se: f64) -> Estimate {
 pub(super) fn confined(x: f64, value: f64, se: f64, [least, greatest]: [f64; 2]) -> Estimate {
     let (above, below) = (value - least, greatest - value);
     let ends = match [above, below].map(|gap| gap > 0.0 && gap.is_finite()) {
-        [true, true] => [-Z, Z].map(|z| {
+        [true, true] => [-WALD_95, WALD_95].map(|z| {
             let odds_against = below / above * (-z * se * (1.0 / above + 1.0 / below)).exp();
             least + (greatest - least) / (1.0 + odds_against)
         }),
-        [true, false] => [-Z, Z].map(|z| least + above * (z * se / above).exp()),
+        [true, false] => [-WALD_95, WALD_95].map(|z| least + above * (z * se / above).exp()),
         [false, _] => symmetric(x, value, se).ends,
     };
     Estimate { x, value, ends }
