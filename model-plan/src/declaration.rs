@@ -142,7 +142,7 @@ pub enum Derivation {
         /// Gives the number of rows on which some check fails.
         failures: Program,
         /// Gives for each check whether it holds on the row, then its subject's value.
-        by_row: Program,
+        by_row: Box<Program>,
         /// What to say.
         checks: Vec<Check>,
     },

@@ -48,7 +48,7 @@ pub fn assert_surface(model: Result<Model>, theta: &[f64], expected: f64) {
 /// Checks for a data error that holds each of `parts`.
 #[track_caller]
 pub fn assert_bad_data(model: Result<Model>, parts: &[&str]) {
-    let error = model.err().expect("the data were accepted");
+    let error = model.expect_err("the data were accepted");
     assert_eq!(error.kind(), ErrorKind::Data, "{error}");
     assert!(parts.iter().all(|part| error.to_string().contains(part)), "{error}");
 }

@@ -338,8 +338,7 @@ fn a_time_before_the_start_names_its_row() {
         ode { c(0) = 0; dc/dt = k; }
         y ~ Poisson(c(day) - c(day - 1));
     }
-    .err()
-    .expect("the last row starts at −0.5");
+    .expect_err("the last row starts at −0.5");
     let message = error.to_string();
     assert_eq!(error.kind(), ErrorKind::Data);
     assert!(message.contains("-0.5") && message.contains("row 3"), "{message}");
@@ -359,9 +358,9 @@ fn blow_up_and_stiffness_are_impossible_points() -> Result<()> {
     for theta in [[0.5, 5.0], [1e300, 5.0], [0.2, 1e12], [0.2, f64::MAX]] {
         assert_eq!(value(&model, &theta), f64::INFINITY);
     }
-    let error = model.fix("b", 1e12)?.fit().err().expect("every point is stiff");
+    let error = model.fix("b", 1e12)?.fit().expect_err("every point is stiff");
     assert!(error.to_string().contains("stiff"), "{error}");
-    let error = model.fix("a", 0.5)?.fit().err().expect("every point blows up");
+    let error = model.fix("a", 0.5)?.fit().expect_err("every point blows up");
     assert!(error.to_string().contains("blow up"), "{error}");
     Ok(())
 }

@@ -33,7 +33,7 @@ fn sandwich_errors_match_statsmodels() -> Result<()> {
     let groups = ["w", "w", "w", "x", "x", "x", "y", "y", "y", "z", "z", "z"];
     let cases = [
         (fit.robust()?, [0.256720336758, 0.058154890497, 0.057164082256]),
-        (fit.clustered(&groups)?, [0.143577774269, 0.012564270091, 0.050114682626]),
+        (fit.clustered(groups)?, [0.143577774269, 0.012564270091, 0.050114682626]),
     ];
     for (robust, errors) in cases {
         let covariance = robust.covariance()?;

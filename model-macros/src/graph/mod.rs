@@ -16,7 +16,7 @@ mod walk;
 
 pub use derivative::{Differentiator, Products};
 pub use node::{Kink, Node, Op, reset, size};
-pub use predictor::PredictorTerm;
+
 pub use rows::Rows;
 pub use special::Divergence;
 pub use walk::{operands_first, reachable, rewrite};

@@ -36,7 +36,7 @@ pub fn plan(builder: &mut Builder, checks: &[Check]) {
         let derivation = Derivation::Checks {
             rows: rows.map(|rows| builder.row_set(rows)),
             failures: schedule(builder, &[failures], &Style { statistics: &[], fused: true }),
-            by_row: builder.program(&by_row),
+            by_row: Box::new(builder.program(&by_row)),
             checks: group.into_iter().map(describe).collect(),
         };
         builder.plan.derivations.push(derivation);

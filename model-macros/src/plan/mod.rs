@@ -15,12 +15,12 @@ mod separation;
 mod starts;
 mod terms;
 
-use wilks_plan::{Parameter, Partials, Plan, Reading, Report, Shape};
+use wilks_plan::{Parameter, Plan, Reading, Report};
 
 pub use builder::Builder;
 pub use fusion::Segment;
 
-use crate::graph::{Node, Op, Rows};
+use crate::graph::{Node, Op};
 use crate::lower::Lowered;
 
 /// The most entries in a row's Hessian. Parameters in a linear predictor count as one.

@@ -49,7 +49,7 @@ pub fn plan(builder: &mut Builder, statement: &Statement, term: usize) {
         quantile: program(&[distribution.quantile(x)]),
         mean: program(&[distribution.mean()]),
         varies_by_row: arguments.iter().any(|argument| argument.rows().is_some()),
-        covariates: covariates(&arguments),
+        covariates: covariates(arguments),
         rows: builder.row_set(rows),
     };
     builder.plan.observations.push(observation);

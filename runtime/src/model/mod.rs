@@ -32,4 +32,4 @@ pub use compiled::{Checked, Compiled, Datum};
 pub(crate) use coordinates::{Coordinate, State};
 pub(crate) use evaluator::{Derivatives, Evaluator, Quantity, Settings};
 pub use handle::Model;
-pub(crate) use rowwise::{RowBlock, Rowwise};
+pub(crate) use rowwise::Rowwise;
