@@ -28,3 +28,4 @@ pub(crate) use optimum::{Combination, Optimum, Status};
 pub use options::Options;
 pub(crate) use search::{polish, refit, search};
 pub(crate) use solution::{Accuracy, Solution, Target};
+pub(crate) use starts::is_possible;

@@ -3,8 +3,8 @@
 use crate::inference::Fit;
 use crate::inference::profile::Path;
 use crate::model::State;
-use crate::optimize::{Accuracy, Target, search};
-use crate::{Error, ErrorKind, Result};
+use crate::optimize::{Accuracy, Target, is_possible, search};
+use crate::{Error, ErrorKind, Model, Result};
 
 /// The stages of a walk from the fit to a null.
 const STAGES: usize = 12;
@@ -82,6 +82,14 @@ impl<'h> Null<'h> {
             }
             (Ok(leap), Ok(other)) if leap.minimum < other.minimum - fit.noise() => leap,
             (_, Ok(other)) => other,
+            // The leap met the edge of a support, but other values of the rest make the null possible.
+            (Ok(leap), Err(error))
+                if leap.minimum == f64::INFINITY
+                    && !has_report
+                    && is_possible(&self.held(fit)?) =>
+            {
+                return Err(error);
+            }
             (leap, Err(_)) => leap?,
         };
         if has_report && restricted.minimum == f64::INFINITY {
@@ -112,11 +120,14 @@ impl<'h> Null<'h> {
         Ok(Restricted { point: solution.point, minimum: solution.minimum })
     }
 
-    fn fit_afresh(&self, fit: &Fit) -> Result<Restricted> {
+    /// The model with a null of parameters fixed.
+    fn held<'a>(&self, fit: &Fit<'a>) -> Result<Model<'a>> {
         let mut held = self.hypothesis.iter();
-        let model =
-            held.try_fold(fit.model().clone(), |model, &(name, value)| model.fix(name, value))?;
-        let optimum = search(&model, fit.options())?;
+        held.try_fold(fit.model().clone(), |model, &(name, value)| model.fix(name, value))
+    }
+
+    fn fit_afresh(&self, fit: &Fit) -> Result<Restricted> {
+        let optimum = search(&self.held(fit)?, fit.options())?;
         Ok(Restricted { point: optimum.point, minimum: optimum.value })
     }
 }

@@ -1,12 +1,18 @@
 //! One end of a profile interval, as the first root outward of the signed-root deviance.
 
+use wilks_plan::Order;
+
 use super::path::{Path, Station};
 use super::search::{Limit, Search, Tolerance};
+use crate::inference::End;
+use crate::model::{Derivatives, Quantity};
 use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, ErrorKind, Result};
 
 /// Several times what closing any bracket takes.
 const MOST_TRIALS: usize = 300;
+/// The share of a standard error within which a parameter is at an edge.
+const NUDGE: f64 = 0.02;
 
 impl Path<'_, '_> {
     /// Both ends of the piece around `from` where the deviance is at most `goal`².
@@ -51,11 +57,47 @@ impl Path<'_, '_> {
             }
             match search.propose(next) {
                 Some(value) => next = value,
-                None => return search.conclude(),
+                None => {
+                    let last = search.furthest().solution.point.clone();
+                    let limit = search.conclude()?;
+                    if limit.end == End::Open && ![pivot, bound].contains(&limit.value) {
+                        self.check_not_cornered(last, limit.value)?;
+                    }
+                    return Ok(limit);
+                }
             }
         }
         let message = format!("the profile has no steady limit near {next:e}; look at `profile`");
         Err(Error::new(ErrorKind::NotConverged, message))
+    }
+
+    /// Fails if the profile stopped at `point` because another parameter met the edge of a support.
+    /// The profile then goes on along that edge, where no solver here can follow it.
+    fn check_not_cornered(&self, mut point: Vec<f64>, value: f64) -> Result<()> {
+        let (model, covariance) = (&self.fit.model, &self.fit.optimum().covariance);
+        if self.fit.free().count() <= self.held.len() {
+            return Ok(());
+        }
+        let (mut evaluator, mut found) = (self.fit.evaluator(), Derivatives::default());
+        for at in self.fit.free().filter(|&at| !self.held.contains(&Target::Coordinate(at))) {
+            let (own, step) = (point[at], NUDGE * covariance.variance(at).sqrt());
+            let range = model.coordinates()[at].lower..model.coordinates()[at].upper;
+            for moved in [own - step, own + step].into_iter().filter(|x| range.contains(x)) {
+                point[at] = moved;
+                evaluator.evaluate(Quantity::Posterior, &point, Order::Value, &mut found);
+                if !found.value.is_finite() {
+                    let message = format!(
+                        "the profile cannot be followed past {value:.4}, where `{}` meets the edge of \
+                         a support, such as a rate of 0 or a probability of 1; make that edge a \
+                         parameter with a declared bound, or use a link that cannot reach it",
+                        model.name(at)
+                    );
+                    return Err(Error::new(ErrorKind::NotConverged, message));
+                }
+            }
+            point[at] = own;
+        }
+        Ok(())
     }
 
     /// Halley's last step leaves an error of about its cube, unless the profile has a corner there.

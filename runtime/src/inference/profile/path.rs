@@ -9,6 +9,8 @@ use crate::{Error, ErrorKind, Result};
 pub(in crate::inference) struct Path<'f, 'a> {
     pub(super) fit: &'f Fit<'a>,
     pub(super) target: Target,
+    /// All that are held, `target` included.
+    pub(super) held: Vec<Target>,
     pub(super) accuracy: Accuracy,
     solver: Constrained<'a>,
     progress: Progress,
@@ -33,6 +35,7 @@ impl<'f, 'a> Path<'f, 'a> {
         Self {
             fit,
             target: targets[targets.len() - 1],
+            held: targets.to_vec(),
             accuracy,
             solver: Constrained::new(&fit.model, fit.optimum(), targets, fit.options()),
             progress: Progress::new("profiling", None, fit.options().progress),

@@ -126,6 +126,11 @@ impl Search {
         self.distance(value).min(to_pivot)
     }
 
+    /// The furthest point known to be in the connected piece.
+    pub fn furthest(&self) -> &Station {
+        &self.inside
+    }
+
     /// The best start for the minimum at `value`.
     pub fn nearest(&self, value: f64) -> &Station {
         let gap = |station: &Station| (station.value - value).abs();

@@ -15,7 +15,7 @@ use self::bounds::Bounds;
 use self::draws::draw;
 use self::ode::Places;
 use self::recipe::{Manner, follow};
-use crate::model::{Derivatives, Evaluator, Model, Quantity, State};
+use crate::model::{Derivatives, Evaluator, Model, Quantity, Settings, State};
 
 /// How many candidates are tried for a point where the objective is finite.
 const MOST_RESCUES: usize = 64;
@@ -124,6 +124,13 @@ impl Starts {
     pub fn enough(&self) -> Option<usize> {
         Some(self.places.fitted).filter(|&fitted| fitted > 0)
     }
+}
+
+/// Whether some start gives the model a finite objective.
+pub(crate) fn is_possible(model: &Model) -> bool {
+    let mut evaluator = model.evaluator(Settings::default());
+    let first = Starts::new(model, &mut evaluator).first;
+    objective(&mut evaluator, &first).is_finite()
 }
 
 fn objective(evaluator: &mut Evaluator, point: &[f64]) -> f64 {
