@@ -35,12 +35,14 @@ impl Factor {
         for (column, pivot) in columns.chunks_exact_mut(dense.max(1)).zip(&diagonal[..sparse]) {
             column.iter_mut().for_each(|entry| *entry /= pivot);
         }
+        // How many earlier columns the present block has had taken from it.
         let mut updated = 0;
         for row in 0..dense {
             let j = sparse + row;
             if row % BLOCK == 0 {
                 let rows = row..dense.min(row + BLOCK);
                 rows.clone().for_each(|i| columns[(sparse + i) * dense + i] = diagonal[sparse + i]);
+                updated = 0;
                 if j >= BLOCK && dense - row >= 8 {
                     update_block(columns, &diagonal[..j], dense, rows);
                     updated = j;
@@ -160,9 +162,10 @@ mod tests {
     /// Expected values come from nalgebra's LU decomposition of the same matrix.
     #[test]
     fn agrees_with_a_dense_inverse() {
-        for (size, sparse) in
-            [(1, 0), (1, 1), (7, 0), (9, 4), (35, 0), (100, 0), (150, 70), (90, 87)]
-        {
+        // Every remainder of the blocks, with and without a diagonal part.
+        let sizes =
+            (1..=3 * BLOCK + 9).flat_map(|dense| [0, 4, 70].map(|sparse| (dense + sparse, sparse)));
+        for (size, sparse) in sizes.chain([(1, 1)]) {
             let matrix = DMatrix::from_fn(size, size, |i, j| match (i.max(j), i.min(j)) {
                 _ if i == j => (size + i) as f64,
                 (row, _) if row < sparse => 0.0,
