@@ -86,8 +86,10 @@ impl Trapezoid {
         let has_ramps = self.ramp_width.greater(0.0);
         let scale = has_ramps.select(self.ramp_width.recip(), 0.0);
         let share = has_ramps.select(scale * sum, sign * (tails[2] - tails[1]));
-        // A log tail's rounding grows with its size, but so does the error that its log can bear.
-        let size = has_ramps.select(scale * size, 1.0) * greatest(-1e-3 * level, 1.0.into());
+        // A log tail's rounding grows with its size, but far out so does the error that its log can
+        // bear. Nearer in, the second derivatives need the digits.
+        let growth = greatest(-1e-3 * level, (-level).clamped(1.0, 50.0));
+        let size = has_ramps.select(scale * size, 1.0) * growth;
         let is_whole = open_lo.and(open_hi);
         let cancels = share.greater(CANCELLATION * size).or(is_whole).negated().and(a.less(d));
         Some((is_whole.select(0.0, level + share.ln()), cancels))
