@@ -33,6 +33,7 @@ pages! {
     limits: "docs/limits.md",
     meaning: "docs/meaning.md",
     ode: "docs/ode.md",
+    optimizer: "docs/optimizer.md",
     plots: "docs/plots.md",
     readme: "README.md",
     starts: "docs/starts.md",
