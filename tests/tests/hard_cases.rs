@@ -195,6 +195,24 @@ fn ridges_are_named() -> Result<()> {
 }
 
 #[test]
+fn complete_separation_is_not_taken_for_a_ridge() -> Result<()> {
+    for (seed, n) in [30, 300, 3000].into_iter().cycle().take(12).enumerate() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed as u64);
+        let x: Vec<f64> = (0..n).map(|_| random.sample(StandardNormal)).collect();
+        let site: Vec<usize> = (0..n).map(|row| row % 2).collect();
+        for cut in [0.3, f64::INFINITY] {
+            let model = model! {
+                data x, cut: scalar, site: factor;
+                param a, b, u[site] baseline;
+                x > cut ~ Bernoulli(logistic(a + b * x + u[site]));
+            }?;
+            assert_refused(model.fit(), NoFiniteOptimum, "prior");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn estimates_rest_on_bounds_and_edges() -> Result<()> {
     let y = [0; 5];
     let fit = model! { data y; param rate > 0; y ~ Poisson(rate); }?.fit()?;

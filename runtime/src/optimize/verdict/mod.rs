@@ -138,7 +138,14 @@ fn examine(
                 &ending.mark,
                 &ending.point,
             )),
-            Finding::Ridge => Err(messages::ridge(&model, &among(&suspects.flat, suspect))),
+            Finding::Ridge => {
+                let flat = among(&suspects.flat, suspect);
+                let mut groups = [&flat, &suspects.ranked].into_iter();
+                Err(match groups.find_map(|group| probe::ray(descent, ending, group)) {
+                    Some((ray, foot)) => messages::runaway(&model, &ray, &foot, &ending.point),
+                    None => messages::ridge(&model, &flat),
+                })
+            }
             Finding::Better(_) | Finding::Unclear => Err(messages::unsettled(&model, &[suspect])),
         };
     }
