@@ -156,7 +156,7 @@ pub enum Side {
     Upper,
 }
 
-/// A bound that the data put on a scalar parameter which is an end of a support.
+/// A bound that a support puts on a parameter: through the data, or as that of its prior.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Edge {
     /// The parameter, by declaration.

@@ -346,6 +346,20 @@ fn a_time_before_the_start_names_its_row() {
 }
 
 #[test]
+fn a_branch_not_taken_may_read_before_the_start() -> Result<()> {
+    let fit = model! {
+        data day = [0, 1, 2], y = [9, 2, 4];
+        param k > 0;
+        y ~ Poisson(if day > 0 { c(day) - c(day - 1) } else { 10 });
+        ode { c(0) = 0; dc/dt = k; }
+    }?
+    .fit()?;
+    // The mean of the last two counts.
+    assert!((fit["k"] - 3.0).abs() < 1e-6);
+    Ok(())
+}
+
+#[test]
 fn blow_up_and_stiffness_are_impossible_points() -> Result<()> {
     // x = 1 / (1 − a t), which ends at t = 1 / a, and z follows it at the rate b.
     let model = model! {

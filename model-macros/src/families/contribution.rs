@@ -1,7 +1,6 @@
 //! What goes into a `~` statement, and what comes out.
 
-use wilks_plan::Side;
-
+use super::Edge;
 use crate::graph::Node;
 
 /// The left side of `~`.
@@ -36,15 +35,6 @@ pub struct Check {
     pub value: Node,
     /// What is wrong with it and what to do, to follow "`y` is 0 in row 3, ".
     pub problem: String,
-}
-
-/// A bound that a row puts on a scalar parameter which is an end of the support.
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub parameter: usize,
-    pub side: Side,
-    /// Data. Infinite where the row puts none.
-    pub bound: Node,
 }
 
 /// The expected information of one row, as Σ weight × ∇a ∇bᵀ over its entries.

@@ -99,6 +99,16 @@ impl Distribution {
             .collect()
     }
 
+    /// The bounds that its support puts on a parameter of which it is the prior.
+    pub fn prior_edges(&self, parameter: usize) -> impl Iterator<Item = Edge> {
+        let support = self.family.support();
+        [(Side::Lower, support.lo), (Side::Upper, support.hi)]
+            .into_iter()
+            .filter(|(_, end)| end.is_data() && end.rows().is_none())
+            .filter(|(_, end)| !end.as_number().is_some_and(f64::is_infinite))
+            .map(move |(side, bound)| Edge { parameter, side, bound })
+    }
+
     /// What `response ~ self` adds for one row, and what it asks of the data.
     pub fn observe(&self, response: Response, subject: &str) -> (Contribution, Vec<Check>) {
         let (mut contribution, checks) = match response {
@@ -183,9 +193,7 @@ impl Distribution {
             .into_iter()
             .map(|(end, side)| (end, side, if side == Side::Upper { greatest } else { least }))
             .filter(|(_, _, bound)| bound.is_data())
-            .filter_map(|(end, side, bound)| {
-                Some(Edge { parameter: end.as_parameter()?, side, bound })
-            })
+            .flat_map(|(end, side, bound)| Edge::of(end, side, bound))
             .collect()
     }
 

@@ -5,6 +5,7 @@
 
 mod contribution;
 mod domain;
+mod edge;
 mod family;
 mod formulas;
 mod sample;
@@ -22,6 +23,7 @@ mod table;
 pub use contribution::*;
 pub use distribution::Distribution;
 pub use domain::{Requirement, Support};
+pub use edge::Edge;
 pub use family::{Concavity, Family, Structure};
 pub use sample::{Sample, Summary};
 pub use table::{lookup, names};

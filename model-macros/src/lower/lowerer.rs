@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt::Display;
 
 use super::Lowered;
+use super::hypothesis::Hypothesis;
 use super::names::{Global, Local};
 use super::notes::{Notes, Setting};
 use super::ode::Clock;
@@ -52,6 +53,10 @@ pub struct Lowerer<'t> {
     pub has_ode: bool,
     /// Inside an `ode` block, its time.
     pub clock: Option<Clock>,
+    /// What stands for the initial time in checks until the whole model is lowered.
+    pub initial_time: Option<Node>,
+    /// The observations in branches that an integer parameter decides.
+    pub hypotheses: Vec<Hypothesis>,
     /// The nodes known to be 0 or 1.
     pub booleans: HashSet<Node>,
     /// For each vector parameter, its first use by element beside a column or another vector.

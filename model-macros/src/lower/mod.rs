@@ -19,6 +19,7 @@ mod expression;
 mod reduction;
 
 mod declaration;
+mod hypothesis;
 mod ode;
 mod sampling;
 mod statement;
@@ -41,6 +42,8 @@ pub fn lower(statements: &[syntax::Statement]) -> Result<Lowered, Vec<syn::Error
     lowerer.statements(statements);
     if lowerer.errors.is_empty() {
         assert!(!lowerer.is_incomplete, "a statement is left out only with an error");
+        lowerer.settle_hypotheses();
+        lowerer.settle_initial_time();
         lowerer.audit();
     }
     if lowerer.errors.is_empty() { Ok(lowerer.model) } else { Err(lowerer.errors) }

@@ -7,6 +7,7 @@ use super::lowerer::{Lowerer, Outcome, Reported};
 use super::notes::Setting;
 use super::value::Value;
 use super::{Ode, State};
+use crate::families::Check;
 use crate::graph::{Differentiator, Node, Op, Products};
 use crate::syntax::{Expression, Name, Place, Statement, StatementKind};
 
@@ -265,6 +266,23 @@ impl<'t> Lowerer<'t> {
                 ),
             );
         }
+        let start = *self.initial_time.get_or_insert_with(|| Node::variable(None));
+        self.notes.require(Check {
+            holds: start.less_equal(time).and(time.less(f64::INFINITY)),
+            subject: format!("{}(..)'s time", self.state_names[state]),
+            value: time,
+            problem: "before the initial time; start the equations earlier".into(),
+        });
         Ok(Node::state(state, time))
+    }
+
+    /// Puts the initial time in the checks on readings, which may come before the block.
+    pub fn settle_initial_time(&mut self) {
+        let Some((placeholder, ode)) = self.initial_time.zip(self.model.ode.as_ref()) else {
+            return;
+        };
+        for check in &mut self.model.checks {
+            check.holds = check.holds.substitute(placeholder, ode.start);
+        }
     }
 }

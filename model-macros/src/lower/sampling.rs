@@ -46,7 +46,14 @@ impl<'t> Lowerer<'t> {
             }
         };
         let subject_text = subject.to_string();
-        let (contribution, checks) = law.distribution.observe(response, &subject_text);
+        let (mut contribution, checks) = law.distribution.observe(response, &subject_text);
+        if let Role::Prior(parameter) = role {
+            contribution.edges.extend(law.distribution.prior_edges(parameter));
+        }
+        let is_hypothesis = role == Role::Observed
+            && self.branches.iter().any(|branch| !branch.condition.is_data());
+        let (support, checks): (Vec<_>, Vec<_>) =
+            checks.into_iter().partition(|check| is_hypothesis && !check.holds.is(0.0));
         for check in checks {
             self.require(check, subject.place)?;
         }
@@ -66,7 +73,7 @@ impl<'t> Lowerer<'t> {
             distribution: law.distribution,
         };
         let text = format!("{subject} ~ {distribution}");
-        Ok(Term { text, role, rows, contribution, sampling: Some(sampling) })
+        Ok(Term { text, role, rows, contribution, sampling: Some(sampling), support })
     }
 
     fn exact(&mut self, value: Node, typed: &Expression) -> Outcome<Node> {

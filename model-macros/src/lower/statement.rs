@@ -2,6 +2,7 @@
 
 use wilks_plan::Role;
 
+use super::hypothesis::Hypothesis;
 use super::lowerer::{Branch, Lowerer, Outcome, Reported};
 use super::notes::{Notes, Setting};
 use super::value::{Binding, Value};
@@ -17,6 +18,8 @@ pub struct Term {
     pub rows: Option<Rows>,
     pub contribution: Contribution,
     pub sampling: Option<Sampling>,
+    /// The checks on the left side, where an integer parameter decides whether they apply.
+    pub support: Vec<Check>,
 }
 
 impl<'t> Lowerer<'t> {
@@ -92,7 +95,14 @@ impl<'t> Lowerer<'t> {
             Total::Prior => ("logprior", Role::CustomPrior),
         };
         let (text, contribution) = (format!("{word} += {typed}"), Contribution::plain(value));
-        Ok(Term { text, role, rows: value.rows(), contribution, sampling: None })
+        Ok(Term {
+            text,
+            role,
+            rows: value.rows(),
+            contribution,
+            sampling: None,
+            support: Vec::new(),
+        })
     }
 
     fn weight(&mut self, typed: &'t Expression) -> Outcome<Node> {
@@ -122,7 +132,7 @@ impl<'t> Lowerer<'t> {
         let term = self.apart(lower);
         let weight =
             typed_weight.map(|typed| self.apart(|lowerer| lowerer.weight(typed))).transpose();
-        let ((Term { mut text, role, rows, contribution, sampling }, mut notes), weight) =
+        let ((Term { mut text, role, rows, contribution, sampling, support }, mut notes), weight) =
             (term?, weight?);
         if let Some(((weight, own), typed)) = weight.as_ref().zip(typed_weight) {
             if let Role::Prior(_) = role {
@@ -144,6 +154,9 @@ impl<'t> Lowerer<'t> {
         self.settle(notes, if sampling.is_some() { Setting::Row } else { Setting::Increment })?;
         let branches = self.branches.iter().map(|branch| (branch.condition, branch.side)).collect();
         let weight = weight.map(|(weight, _)| weight);
+        if sampling.is_some() && self.branches.iter().any(|branch| !branch.condition.is_data()) {
+            self.hypotheses.push(Hypothesis { statement: self.model.statements.len(), support });
+        }
         self.model.statements.push(Statement {
             text,
             role,

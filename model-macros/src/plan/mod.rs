@@ -53,8 +53,7 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
         uses.flat_map(Node::parameters).collect()
     });
     let mut explanation = explain::Explanation::new(model);
-    let times = model.ode.as_ref().map_or_else(Vec::new, |ode| ode::checks(ode, &values));
-    checks::plan(&mut builder, &[&model.checks[..], &times].concat());
+    checks::plan(&mut builder, &model.checks);
     terms::plan(&mut builder, &model.statements, &ode_parameters, &mut explanation);
     parameters(&mut builder, model);
     for report in &model.reports {

@@ -52,10 +52,15 @@ impl<'a> Model<'a> {
                     own.iter_mut().filter(|own| matches!(own.state, State::Free | State::Integer));
                 free.for_each(|own| own.state = State::Unused);
             }
-            if let (Shape::Scalar, [own]) = (&declared.shape, own) {
+            let is_continuous = declared.shape != Shape::Integer;
+            for own in own.iter_mut().filter(|own| is_continuous && own.state != State::Baseline) {
                 (own.lower, own.upper) =
                     (binding.constants[declared.lower], binding.constants[declared.upper]);
-                let edges = counted().flat_map(|(term, bound)| term.edges.iter().zip(&bound.edges));
+                // An element that is held has lost its prior.
+                let is_held = matches!(own.state, State::Fixed(_));
+                let edges = counted()
+                    .filter(|(term, _)| !(is_held && term.role == Role::Prior(parameter)))
+                    .flat_map(|(term, bound)| term.edges.iter().zip(&bound.edges));
                 for (edge, &bound) in edges.filter(|(edge, _)| edge.parameter == parameter) {
                     match edge.side {
                         Side::Lower => own.lower = own.lower.max(bound),
@@ -71,7 +76,7 @@ impl<'a> Model<'a> {
         if let Some(at) = self.coordinates.iter().position(|own| own.lower > own.upper) {
             let (name, Coordinate { lower, upper, .. }) = (self.name(at), &self.coordinates[at]);
             return Err(Error::data(format!(
-                "no value of `{name}` allows the data: with its declared range, it must be at least {lower} and at most {upper}"
+                "no value of `{name}` allows the data: with its declared range and any prior, it must be at least {lower} and at most {upper}"
             )));
         }
         let mut weighted = self.counted().filter(|(term, _)| term.role.is_likelihood()).peekable();

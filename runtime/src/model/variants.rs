@@ -76,9 +76,11 @@ impl<'a> Model<'a> {
                     ));
                 }
             };
+        // A prior's support is no limit here, as `fix` and `mle` drop the prior.
+        let ranges = self.without_priors().coordinates;
         for &at in &named {
             let declared = &parameters[self.coordinates[at].parameter];
-            self.coordinates[at].admit(name, what, value, declared.shape == Shape::Integer)?;
+            ranges[at].admit(name, what, value, declared.shape == Shape::Integer)?;
             if value.is_infinite() && !(declared.has_limit && value > 0.0) {
                 return Err(Error::usage(format!("the {what} of `{name}` must be finite")));
             }

@@ -5,7 +5,7 @@ mod guide;
 mod readings;
 
 pub use guide::guide;
-pub use readings::{checks, readings};
+pub use readings::readings;
 
 use std::collections::HashSet;
 

@@ -1,13 +1,11 @@
-//! Where a model reads the solution: differences of one state, and times before the start.
+//! Where a model reads the solution: differences of one state.
 
 use std::collections::HashMap;
 
 use wilks_plan::Arithmetic::*;
 use wilks_plan::Fold;
 
-use crate::families::Check;
 use crate::graph::{Node, Op, reachable};
-use crate::lower::Ode;
 
 /// A sum with more terms than this is left as typed, so that shared sums cannot grow exponentially.
 const MOST_TERMS: usize = 512;
@@ -111,23 +109,4 @@ fn pair_off(terms: &mut Vec<Term>) -> bool {
     }
     terms.extend(unpaired.iter().chain(&increments));
     !increments.is_empty()
-}
-
-/// That no state under `roots` is read before the initial time.
-pub fn checks(ode: &Ode, roots: &[Node]) -> Vec<Check> {
-    let mut checks: Vec<Check> = Vec::new();
-    for node in reachable(roots, Node::is_data) {
-        let Op::State(state, _) = node.op() else { continue };
-        for &time in node.arguments().iter() {
-            if checks.iter().all(|check| check.value != time) {
-                checks.push(Check {
-                    holds: ode.start.less_equal(time).and(time.less(f64::INFINITY)),
-                    subject: format!("{}(..)'s time", ode.states[state].name),
-                    value: time,
-                    problem: "before the initial time; start the equations earlier".into(),
-                });
-            }
-        }
-    }
-    checks
 }

@@ -1,0 +1,80 @@
+//! Supports that depend on parameters. Expected values are closed forms.
+
+use wilks::{ErrorKind, Model, Result, model};
+use wilks_tests::checks::{assert_ends, assert_refused, assert_relative};
+
+#[test]
+fn an_edge_may_be_a_function_of_one_parameter() -> Result<()> {
+    let (y, x) = ([1.0, -4.1, 2.5], [0.3, 3.0, 1.0]);
+    // The profile of a width w is 3 ln w, which rises by half of χ²(0.95) over this factor.
+    let reach = (3.841458820694124_f64 / 6.0).exp();
+    let fit = model! { data y; param h > 0; y ~ Uniform(-h, h); }?.fit()?;
+    assert_ends(fit.interval("h", 0.95)?, 4.1, 4.1 * reach);
+    for (model, expected) in [
+        (model! { data y; param h > 0; abs(y) ~ Uniform(0, 3 * h); }?, 4.1 / 3.0),
+        (model! { data y; param h; y ~ Uniform(0.7 - h / 7, 5); }?, 33.6),
+        (model! { data y; param h; abs(y) ~ Uniform(0, exp(h)); }?, 4.1_f64.ln()),
+        (model! { data y, x; param h; abs(y) ~ Uniform(0, h * x); }?, 1.0 / 0.3),
+        (model! { data y, x = x.map(|x| -x); param h; abs(y) ~ Uniform(0, h * x); }?, -1.0 / 0.3),
+    ] {
+        assert_relative(model.fit()?["h"], expected, 1e-12);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_mode_may_rest_on_the_edge_of_its_prior() -> Result<()> {
+    let (y, site) = ([1.0, 4.0, 0.5, 5.0], ["a", "b", "a", "b"]);
+    let model = model! { data y; param rate > 0; y ~ Exponential(rate); rate ~ Uniform(1, 2); }?;
+    let fit = model.start("rate", 5.0)?.fit()?;
+    assert_eq!((fit["rate"], fit.interval("rate", 0.95)?.lower), (1.0, 1.0));
+    assert_relative(model.mle()?["rate"], 4.0 / 10.5, 1e-7);
+    assert_relative(model.fix("rate", 3.0)?.fit()?.log_posterior(), 4.0 * 3_f64.ln() - 31.5, 1e-12);
+
+    let model = model! {
+        data y, site: factor, least: scalar = 2.0;
+        param u[site];
+        y ~ Normal(u[site], 1);
+        u ~ Normal(0, 1).truncated(least..);
+    }?;
+    let fit = model.fit()?;
+    assert_eq!(fit["u[a]"], 2.0);
+    assert_relative(fit["u[b]"], 3.0, 1e-7);
+    assert_relative(model.mle()?["u[a]"], 0.75, 1e-7);
+    assert_eq!(model.fix("u[b]", 0.0)?.fit()?.column("u")?.values, [2.0, 0.0]);
+
+    let fit = model! { data y; param mu; -y ~ Normal(mu, 1); mu ~ Exponential(1); }?.fit()?;
+    assert_eq!(fit["mu"], 0.0);
+    Ok(())
+}
+
+fn rivals(y: &[f64]) -> Result<Model<'_>> {
+    model! {
+        data y;
+        param h: int in 0..=2, mu;
+        if h == 0 { y ~ LogNormal(mu, 1); }
+        else if h == 1 { y ~ Uniform(0, 30); }
+        else { y ~ Exponential(exp(-mu)); }
+    }
+}
+
+#[test]
+fn a_value_outside_one_support_rules_out_that_hypothesis() -> Result<()> {
+    for y in [[0.0, 1.0, 5.0], [0.0, 1.0, 35.0]] {
+        let (fit, mean) = (rivals(&y)?.fit()?, y.iter().sum::<f64>() / 3.0);
+        assert_eq!(fit["h"], 2.0);
+        assert_relative(fit.log_likelihood(), -3.0 * (mean.ln() + 1.0), 1e-9);
+    }
+    assert_refused(rivals(&[1.0, -1.0]), ErrorKind::Data, "row 2");
+
+    let (y, day) = ([2.0, 4.0, 0.5, 1.5], [1, 2, 3, 4]);
+    let fit = model! {
+        data y, day;
+        param tau: int in 2..=4, rate > 0;
+        if day < tau { y ~ Poisson(rate); } else { y ~ Uniform(0, 2); }
+    }?
+    .fit()?;
+    assert_eq!(fit["tau"], 3.0);
+    assert_relative(fit["rate"], 3.0, 1e-7);
+    Ok(())
+}
