@@ -230,7 +230,11 @@ impl Values {
                 results.for_each(|(result, span)| *result = tree[times + span.first]);
             } else {
                 (1..times).rev().for_each(|node| tree[node] = tree[2 * node] + tree[2 * node + 1]);
-                results.for_each(|(result, span)| *result = span.sum(tree));
+                // A row outside the solution has no slopes, lest they spoil the sums over rows.
+                let has_none = |span: &Span| position > 0 && span.sign.is_nan();
+                for (result, span) in results {
+                    *result = if has_none(span) { 0.0 } else { span.sum(tree) };
+                }
             }
         }
     }
