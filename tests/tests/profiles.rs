@@ -209,6 +209,21 @@ fn a_better_optimum_is_an_error_that_carries_it() -> Result<()> {
 
 /// The deviances are by enumeration.
 #[test]
+fn a_report_that_moves_in_steps_has_no_interval() -> Result<()> {
+    let fit = model! {
+        data y = [3, 9, 4], x = [0, 1];
+        param rate > 0;
+        y ~ Poisson(rate);
+        report median = quantile(Poisson(rate), 0.5);
+        report total = rate * x;
+    }?
+    .fit()?;
+    assert_refused(fit.interval("median", 0.95), Usage, "bootstrap");
+    assert_ends(fit.interval("total[0]", 0.95)?, 0.0, 0.0);
+    Ok(())
+}
+
+#[test]
 fn profiles_maximise_over_integers() -> Result<()> {
     let fit = model! {
         data day = 1..=14, y = [5, 4, 6, 3, 5, 4, 2, 3, 1, 2, 0, 1, 2, 1];
