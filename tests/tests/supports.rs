@@ -48,6 +48,28 @@ fn a_mode_may_rest_on_the_edge_of_its_prior() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_prior_of_shape_one_includes_its_end() -> Result<()> {
+    let y = [0, 0, 0];
+    let flat = model! { data y; param p in 0..1; 1 - y ~ Bernoulli(p); p ~ Beta(1, 1); }?.fit()?;
+    assert_eq!((flat["p"], flat.log_posterior()), (1.0, 0.0));
+    let fit = model! { data y; param rate > 0; y ~ Poisson(rate); rate ~ Gamma(1, 2); }?.fit()?;
+    assert_ends(fit.interval("rate", 0.95)?, 0.0, 3.841458820694124 / 10.0);
+
+    // The mode is (a − 1) / (a + b + 1).
+    for (a, b, mode, density) in [(1.0, 3.0, 0.0, 3.0), (3.0, 1.0, 0.4, 0.48 * 0.216_f64)] {
+        let model = model! {
+            data y, a: scalar, b: scalar;
+            param p in 0..1;
+            y ~ Bernoulli(p);
+            p ~ Beta(a, b);
+        }?;
+        assert_relative(model.fit()?["p"], mode, 1e-7);
+        assert_relative(model.fit()?.log_posterior(), density.ln(), 1e-10);
+    }
+    Ok(())
+}
+
 fn rivals(y: &[f64]) -> Result<Model<'_>> {
     model! {
         data y;

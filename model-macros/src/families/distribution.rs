@@ -198,13 +198,19 @@ impl Distribution {
     }
 
     fn observe_exact(&self, x: Node, subject: &str) -> (Contribution, Vec<Check>) {
+        let mut value = self.ln_density_of_checked(x);
+        if x.uses_continuous()
+            && let Some((applies, with_ends)) = self.family.ln_density_with_ends(x)
+        {
+            value = applies.select(with_ends, value);
+        }
         let contribution = Contribution {
             range: [x, x],
             is_density: self.is_density(x),
             information: self.family.information(),
             normal: self.family.normal(),
             edges: self.edges(x, x),
-            ..Contribution::plain(self.ln_density_of_checked(x))
+            ..Contribution::plain(value)
         };
         let checks =
             if x.is_data() { self.family.checks(x, subject, self.name) } else { Vec::new() };

@@ -47,10 +47,12 @@ fn solve(end: Node, side: Side, bound: Node, steps: usize) -> Vec<Edge> {
     };
     let scaled = |inner, value: Node, by: Node| {
         let signs = [(side, by.greater(0.0)), (opposite, by.less(0.0))];
+        // Scaling by a power of 2 has no rounding.
+        let is_exact = by.as_number().is_some_and(|by| by.abs().log2().fract() == 0.0);
         let possible = signs.into_iter().filter(|(_, applies)| !applies.is(0.0));
         let edges = possible.flat_map(|(side, applies)| {
             let value = applies.select(value, -inwards(side) * f64::INFINITY);
-            onwards(inner, side, value, value.magnitude())
+            onwards(inner, side, value, if is_exact { 0.0.into() } else { value.magnitude() })
         });
         edges.collect()
     };

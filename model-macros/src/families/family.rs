@@ -20,6 +20,12 @@ pub trait Family {
     /// The log of the density, or of the probability of a count or an atom.
     fn ln_density(&self, x: Node) -> Node;
 
+    /// For a prior, whose mode may be an end of an open support: a condition on data under which
+    /// the density is finite and above 0 at such an end, and its log then, for any `x`.
+    fn ln_density_with_ends(&self, _x: Node) -> Option<(Node, Node)> {
+        None
+    }
+
     /// ln P(X ≤ x), or ln P(X > x) where the condition `upper` is 1.
     fn ln_tail(&self, x: Node, upper: Node) -> Node;
 

@@ -54,6 +54,18 @@ impl Family for Beta {
             - (x.ln() + (1.0 - x).ln())
     }
 
+    /// B(a, b) is 1 / ab where either shape is 1.
+    fn ln_density_with_ends(&self, x: Node) -> Option<(Node, Node)> {
+        let Self { a, b } = *self;
+        let side = |shape: Node, gap: Node| {
+            let flat = gap.less(0.0).select(f64::NEG_INFINITY, 0.0);
+            let power = gap.greater(0.0).select((shape - 1.0) * gap.ln(), f64::NEG_INFINITY);
+            shape.equal(1.0).select(flat, power)
+        };
+        (a.is_data() && b.is_data())
+            .then(|| (a.equal(1.0).or(b.equal(1.0)), (a * b).ln() + side(a, x) + side(b, 1.0 - x)))
+    }
+
     fn ln_tail(&self, x: Node, upper: Node) -> Node {
         self.a.ln_beta_tail(self.b, x, upper)
     }

@@ -44,6 +44,11 @@ impl Family for Gamma {
         constant - k * Divergence::GAMMA.between(x, ratio(k, self.rate)) - x.ln()
     }
 
+    fn ln_density_with_ends(&self, x: Node) -> Option<(Node, Node)> {
+        let value = x.less(0.0).select(f64::NEG_INFINITY, self.rate.ln() - self.rate * x);
+        self.shape.is_data().then(|| (self.shape.equal(1.0), value))
+    }
+
     fn ln_tail(&self, x: Node, upper: Node) -> Node {
         self.shape.ln_gamma_tail(self.rate * x, upper)
     }
