@@ -195,7 +195,7 @@ fn ridges_are_named() -> Result<()> {
 }
 
 #[test]
-fn complete_separation_is_not_taken_for_a_ridge() -> Result<()> {
+fn separation_is_not_taken_for_a_ridge() -> Result<()> {
     for (seed, n) in [30, 300, 3000].into_iter().cycle().take(12).enumerate() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed as u64);
         let x: Vec<f64> = (0..n).map(|_| random.sample(StandardNormal)).collect();
@@ -208,6 +208,15 @@ fn complete_separation_is_not_taken_for_a_ridge() -> Result<()> {
             }?;
             assert_refused(model.fit(), NoFiniteOptimum, "prior");
         }
+        let threshold =
+            model! { data x; param m, h > 0; x > 0.1 ~ Bernoulli(logistic(h * (x - m))); }?;
+        assert_refused(threshold.fit(), NoFiniteOptimum, "`h`");
+        let interaction = model! {
+            data x, site;
+            param a, b, u, v;
+            site == 1 || sin(99 * x) > 0 ~ Bernoulli(logistic(a + b * x + site * (u + v * x)));
+        }?;
+        assert_refused(interaction.fit(), NoFiniteOptimum, "prior");
     }
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod messages;
 mod probe;
+mod ray;
 mod suspects;
 
 use wilks_plan::Side;
@@ -138,14 +139,10 @@ fn examine(
                 &ending.mark,
                 &ending.point,
             )),
-            Finding::Ridge => {
-                let flat = among(&suspects.flat, suspect);
-                let mut groups = [&flat, &suspects.ranked].into_iter();
-                Err(match groups.find_map(|group| probe::ray(descent, ending, group)) {
-                    Some((ray, foot)) => messages::runaway(&model, &ray, &foot, &ending.point),
-                    None => messages::ridge(&model, &flat),
-                })
-            }
+            Finding::Ridge => Err(match ray::find(descent, ending, &suspects) {
+                Some((blamed, foot)) => messages::runaway(&model, &blamed, &foot, &ending.point),
+                None => messages::ridge(&model, &among(&suspects.flat, suspect)),
+            }),
             Finding::Better(_) | Finding::Unclear => Err(messages::unsettled(&model, &[suspect])),
         };
     }

@@ -5,9 +5,6 @@
 use super::suspects::Suspects;
 use crate::optimize::local::{Chart, Descent, Ending, Finish, Goal, Stop};
 
-/// How many coordinates of a ray are each tried without, at one evaluation each.
-const MOST_PRUNED: usize = 50;
-
 /// What the profile of one coordinate shows.
 pub(super) enum Finding {
     /// It is worse on both sides.
@@ -69,40 +66,8 @@ pub(super) fn probe(
     }
 }
 
-/// What seems a ridge is the far end of a runaway if scaling `group` up leaves the objective level
-/// and scaling it down does not. Gives the coordinates that matter to that, and a worse point.
-pub(super) fn ray(
-    descent: &mut Descent,
-    ending: &Ending,
-    group: &[usize],
-) -> Option<(Vec<usize>, Vec<f64>)> {
-    let mut scaled = |point: &[f64], group: &[usize], factor: f64| {
-        let mut point = point.to_vec();
-        group.iter().for_each(|&i| point[i] *= factor);
-        (descent.value_at(&point) - ending.value, point)
-    };
-    let is_level = |rise: f64| rise <= tolerance(ending);
-    let (rise, foot) = scaled(&ending.point, group, 1e-4);
-    if !(0.1..f64::INFINITY).contains(&rise)
-        || ![2.0, 3.0].into_iter().all(|factor| is_level(scaled(&ending.point, group, factor).0))
-    {
-        return None;
-    }
-    let (_, mut far) = scaled(&ending.point, group, 3.0);
-    let mut needed = group.to_vec();
-    needed.sort_unstable();
-    for i in needed.clone().into_iter().rev().take(MOST_PRUNED) {
-        let (rise, without) = scaled(&far, &[i], 0.0);
-        if is_level(rise) {
-            far = without;
-            needed.retain(|&other| other != i);
-        }
-    }
-    (!needed.is_empty()).then_some((needed, foot))
-}
-
 /// The change in the objective that is too small to count.
-fn tolerance(ending: &Ending) -> f64 {
+pub(super) fn tolerance(ending: &Ending) -> f64 {
     1e-7 + 3.0 * ending.noise
 }
 
