@@ -22,10 +22,16 @@ impl Slope<'_> {
         self.coordinates.start + self.codes.map_or(0, |codes| codes[row] as usize)
     }
 
-    /// The row's slope in that coordinate.
-    #[inline]
-    pub fn value(&self, row: usize) -> f64 {
-        self.scale * self.values.map_or(1.0, |values| values[row])
+    /// `factors`, each times its row's slope in that coordinate.
+    pub fn times(&self, mut factors: Vec<f64>, rows: &[usize]) -> Vec<f64> {
+        match self.values {
+            Some(values) => factors
+                .iter_mut()
+                .zip(rows)
+                .for_each(|(factor, &row)| *factor *= self.scale * values[row]),
+            None => factors.iter_mut().for_each(|factor| *factor *= self.scale),
+        }
+        factors
     }
 }
 

@@ -30,6 +30,7 @@ mod work;
 
 pub use compiled::{Checked, Compiled, Datum};
 pub(crate) use coordinates::{Coordinate, State};
+pub(crate) use design::Slope;
 pub(crate) use evaluator::{Derivatives, Evaluator, Quantity, Settings};
 pub use handle::Model;
 pub(crate) use rowwise::Rowwise;

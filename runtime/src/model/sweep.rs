@@ -248,6 +248,17 @@ impl<'s> Sweep<'s> {
 
     /// Each of the program's outputs as a column.
     pub fn collect(&self) -> Vec<Vec<f64>> {
+        if self.frame.blocks() == 1 {
+            let mut columns = Vec::new();
+            self.blocks(0..1, &mut [], &mut |swept| {
+                let column = |output| match swept.output(output) {
+                    Argument::Uniform(value) => vec![value; swept.view.rows],
+                    Argument::Rows(values) => values[..swept.view.rows].to_vec(),
+                };
+                columns = (0..self.machine.program.outputs.len()).map(column).collect();
+            });
+            return columns;
+        }
         let mut columns: Vec<Vec<f64>> =
             self.machine.program.outputs.iter().map(|_| vec![0.0; self.frame.rows]).collect();
         let (blocks, stretch) = (self.frame.blocks(), self.stretch(0));

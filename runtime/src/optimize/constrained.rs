@@ -174,10 +174,10 @@ impl<'a> Constrained<'a> {
                 Ok(Some(solution)) => (reached, share) = (Some(solution), (2.0 * share).min(1.0)),
 
                 _ if share < 1e-3 => {
-                    failure = outcome.err();
+                    failure = outcome.err().or(failure);
                     break;
                 }
-                _ => (failure, share) = (outcome.err(), 0.5 * share),
+                _ => (failure, share) = (outcome.err().or(failure), 0.5 * share),
             }
         }
         failure.map_or_else(|| Ok(self.bare(values, f64::INFINITY, &from.point)), Err)

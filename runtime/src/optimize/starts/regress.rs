@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use nalgebra::{DMatrix, DVector};
 use wilks_plan::{Level, Regression};
 
 use super::bounds::Bounds;
-use crate::model::Model;
+use crate::model::{Model, Slope};
+use crate::optimize::algebra::{add_scaled, dot};
 
 /// Past this many columns a regression would cost more than the Newton steps that it saves.
 const MOST_COLUMNS: usize = 48;
@@ -27,8 +27,11 @@ pub(super) fn regress(
     point: &mut [f64],
 ) {
     let [weights, residuals, seeds, multipliers @ ..] = outputs else { return };
-    let mut rows = Vec::with_capacity(weights.len());
-    rows.extend((0..weights.len()).filter(|&row| weights[row] > 0.0 && residuals[row].is_finite()));
+    let is_useful = |row: usize| (weights[row] > 0.0) & residuals[row].is_finite();
+    let mut rows: Vec<usize> = (0..weights.len()).collect();
+    if !(0..rows.len()).fold(true, |all, row| all & is_useful(row)) {
+        rows.retain(|&row| is_useful(row));
+    }
     let Some(&first_row) = rows.first() else { return };
     let origin = |row: usize| picked.map_or(row, |picked| picked[row] as usize);
 
@@ -41,16 +44,20 @@ pub(super) fn regress(
         rows = few_of(&rows, slopes().map(|(slope, _)| slope.coordinates.len()).sum(), seed);
     }
     let origins: Vec<usize> = rows.iter().map(|&row| origin(row)).collect();
-    let cells = || rows.iter().copied().zip(origins.iter().copied());
+    let of_rows = |column: &[f64]| match rows.len() == column.len() && seed <= 0.0 {
+        true => column.to_vec(),
+        false => rows.iter().map(|&row| column[row]).collect(),
+    };
+    let design = |slope: &Slope, by: &[f64]| slope.times(of_rows(by), &origins);
     let are_free = |coordinates: &Range<usize>| coordinates.clone().all(|at| bounds.is_free(at));
 
     // The level comes first, so that what the rows cannot tell apart is left at it.
     let mut columns: Vec<Column> = Vec::from_iter(slopes().find_map(|(slope, by)| {
-        let values = || cells().map(|(row, origin)| by[row] * slope.value(origin));
-        let first = values().next()?;
-        let is_level = slope.coordinates.len() > 1 || first != 0.0 && values().all(|x| x == first);
+        let values = design(&slope, by);
+        let is_level = slope.coordinates.len() > 1
+            || values[0] != 0.0 && values.iter().all(|&x| x == values[0]);
         (is_level && are_free(&slope.coordinates))
-            .then(|| Column { coordinates: slope.coordinates.clone(), values: values().collect() })
+            .then(|| Column { coordinates: slope.coordinates.clone(), values })
     }));
     if regression.level == Level::Elsewhere {
         columns.push(Column { coordinates: 0..0, values: vec![1.0; rows.len()] });
@@ -63,16 +70,20 @@ pub(super) fn regress(
             let fits = columns.len() + slope.coordinates.len() <= MOST_COLUMNS.min(rows.len() + 1);
             let is_wanted = |&at: &usize| fits && level != Some(at..at + 1) && bounds.is_free(at);
             for at in slope.coordinates.clone().filter(is_wanted) {
-                let value = |(row, origin): (usize, usize)| {
-                    if slope.coordinate(origin) == at { by[row] * slope.value(origin) } else { 0.0 }
-                };
-                columns
-                    .push(Column { coordinates: at..at + 1, values: cells().map(value).collect() });
+                let mut values = design(&slope, by);
+                if slope.coordinates.len() > 1 {
+                    let others = values
+                        .iter_mut()
+                        .zip(&origins)
+                        .filter(|(_, origin)| slope.coordinate(**origin) != at);
+                    others.for_each(|(value, _)| *value = 0.0);
+                }
+                columns.push(Column { coordinates: at..at + 1, values });
             }
         }
     }
-    let roots: Vec<f64> = rows.iter().map(|&row| weights[row].sqrt()).collect();
-    let target = rows.iter().map(|&row| residuals[row]).collect();
+    let (mut roots, target) = (of_rows(weights), of_rows(residuals));
+    roots.iter_mut().for_each(|weight| *weight = weight.sqrt());
     fit_within(bounds, columns, target, &roots, point);
 }
 
@@ -115,27 +126,35 @@ fn fit_within(
 
 /// By modified Gram-Schmidt, since nalgebra's QR cannot pass over a column that the earlier ones
 /// span. Such a column, or one that is not finite, gets 0.
-fn least_squares(columns: &[Column], target: &[f64], roots: &[f64]) -> DVector<f64> {
-    let count = columns.len();
-    let mut cells = Vec::with_capacity((count + 1) * roots.len());
+fn least_squares(columns: &[Column], target: &[f64], roots: &[f64]) -> Vec<f64> {
+    let (count, rows) = (columns.len(), roots.len());
+    let mut design = Vec::with_capacity((count + 1) * rows);
     for values in columns.iter().map(|column| &column.values[..]).chain([target]) {
-        cells.extend(values.iter().zip(roots).map(|(value, root)| value * root));
+        design.extend(values.iter().zip(roots).map(|(value, root)| value * root));
     }
-    let mut design = DMatrix::from_vec(roots.len(), count + 1, cells);
-    let before: Vec<f64> = design.column_iter().map(|column| column.norm_squared()).collect();
-    let mut triangle = DMatrix::<f64>::identity(count, count + 1);
-    for j in 0..count {
-        let size = design.column(j).norm_squared();
-        for k in (j + 1..=count).filter(|_| size > 1e-24 * before[j] && size.is_finite()) {
-            let (own, mut later) = design.columns_range_pair_mut(j, k);
-            let share = own.dot(&later) / size;
+    // Row j has column j's size at the outset, and then its share in each later column.
+    let mut triangle = vec![0.0; count * (count + 1)];
+    for (j, column) in design.chunks_exact(rows).take(count).enumerate() {
+        triangle[j * (count + 2)] = dot(column, column);
+    }
+    for (j, shares) in triangle.chunks_exact_mut(count + 1).enumerate() {
+        let (own, later) = design[j * rows..].split_at_mut(rows);
+        let size = dot(own, own);
+        let is_new = size > 1e-24 * shares[j] && size.is_finite();
+        for (later, slot) in
+            later.chunks_exact_mut(rows).zip(&mut shares[j + 1..]).filter(|_| is_new)
+        {
+            let share = dot(own, later) / size;
             if share.is_finite() {
-                later.axpy(-share, &own, 1.0);
-                triangle[(j, k)] = share;
+                add_scaled(later, -share, own);
+                *slot = share;
             }
         }
     }
-    let mut changes = triangle.column(count).into_owned();
-    triangle.columns(0, count).solve_upper_triangular_unchecked_mut(&mut changes);
-    changes.map(|change| if change.is_finite() { change } else { 0.0 })
+    let mut changes = vec![0.0; count];
+    for (j, shares) in triangle.chunks_exact(count + 1).enumerate().rev() {
+        let change = shares[count] - dot(&shares[j + 1..count], &changes[j + 1..]);
+        changes[j] = if change.is_finite() { change } else { 0.0 };
+    }
+    changes
 }
