@@ -198,7 +198,6 @@ TASKS = {
     "interval": (data.weibull, (200, 500_000), "MINOS", minos(upper_shape)),
     "contour": (data.weibull, (200, 50_000), "MINOS", minos(lambda search: (search.mncontour(0, 5, cl=0.95, size=48), np.nan)[1])),
     "bootstrap": (data.weibull, (200, 5_000), "Stan", refits),
-    "bootstrap_1_thread": (data.weibull, (200, 5_000), "Stan", refits),
     "robust": (data.weibull, (200, 500_000), None, None),
     "report": (data.weibull, (200, 500_000), None, None),
     "read_csv": (data.logistic, (200, 500_000), "pyarrow", None),

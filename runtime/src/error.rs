@@ -62,8 +62,17 @@ impl Error {
         let likeness = |known: &S| {
             strsim::normalized_damerau_levenshtein(&wanted, &known.as_ref().to_lowercase())
         };
-        let nearest = known.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)));
-        let hint = nearest.map(|nearest| format!("; the nearest is `{}`", nearest.as_ref()));
+        let mut known: Vec<S> = known.into_iter().collect();
+        known.sort_by(|a, b| likeness(b).total_cmp(&likeness(a)));
+        let hint = known.split_first().map(|(nearest, others)| {
+            let mut hint = format!("; the nearest is `{}`", nearest.as_ref());
+            // With no close match it was no slip of the finger, so more names help.
+            if likeness(nearest) < 0.3 && !others.is_empty() {
+                let listed: Vec<&str> = others.iter().take(7).map(AsRef::as_ref).collect();
+                hint += &format!(", and others are `{}`", listed.join("`, `"));
+            }
+            hint
+        });
         Self::new(kind, format!("unknown {what} `{name}`{}", hint.unwrap_or_default()))
     }
 

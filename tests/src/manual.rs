@@ -34,6 +34,7 @@ pages! {
     meaning: "docs/meaning.md",
     ode: "docs/ode.md",
     optimizer: "docs/optimizer.md",
+    performance: "docs/performance.md",
     plots: "docs/plots.md",
     readme: "README.md",
     starts: "docs/starts.md",

@@ -1,5 +1,4 @@
 //! Times what follows a fit, in units of a cold fit, on the files that `peers/data.py` writes.
-//! `peers/minos.py` times the same work in iminuit.
 //!
 //! Usage: `inference FILE..`, where a file's name begins with its workload's.
 

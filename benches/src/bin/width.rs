@@ -4,7 +4,7 @@
 
 use std::error::Error;
 
-use wilks::{Fit, Model, Options, Result, Table, model};
+use wilks::{Fit, Model, Result, Table, model};
 use wilks_benches::timing::median_seconds;
 use wilks_benches::workloads::{covariates, weibull};
 
@@ -79,9 +79,7 @@ fn inference(task: &str, fit: &Fit) -> Option<Result<f64>> {
     Some(match task {
         "interval" => fit.interval("shape", 0.95).map(|interval| interval.upper),
         "contour" => fit.contour_at("b0", "shape", &[0.95]).map(|_| f64::NAN),
-        "bootstrap" | "bootstrap_1_thread" => {
-            fit.bootstrap(1000, 1).and_then(|refits| refits.se("shape"))
-        }
+        "bootstrap" => fit.bootstrap(1000, 1).and_then(|refits| refits.se("shape")),
         "robust" => fit.robust().and_then(|robust| robust.se("shape")),
         "report" => fit.column("median").map(|median| median.se[0]),
         _ => return None,
@@ -98,11 +96,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("{}", serde_json::json!({ "seconds": seconds }));
         return Ok(());
     }
-    let options =
-        if task == "bootstrap_1_thread" { Options::new().threads(1) } else { Options::new() };
-    let whole_fit = || {
-        model(task, &table)?.fit_with(&options).inspect(|fit| drop(fit.se(fit.model().names()[0])))
-    };
+    let whole_fit =
+        || model(task, &table)?.fit().inspect(|fit| drop(fit.se(fit.model().names()[0])));
     let fit = whole_fit()?;
     let fit_s = median_seconds(0.7, whole_fit);
     let (seconds, result) = match inference(task, &fit) {

@@ -4,7 +4,7 @@ mod integers;
 mod multistart;
 mod subsample;
 
-use super::local::{Descent, Goal, Stop};
+use super::local::{Descent, Finish, Goal, Stop};
 use super::verdict::judge;
 use super::{Optimum, Options};
 use crate::model::State;
@@ -29,7 +29,9 @@ pub(crate) fn search(model: &Model, options: &Options) -> Result<Optimum> {
 pub(crate) fn refit(model: &Model, from: &Optimum, options: &Options) -> Result<Optimum> {
     if !has_integers(model) {
         let mut descent = Descent::new(model, options);
-        let ending = descent.run_warm(&from.point, Goal::FIT);
+        // A replicate's standard errors are never read, so its Hessian need only pass the verdict.
+        let ending = descent
+            .run_warm(&from.point, Goal::new(Finish::Verified { curvature: 1e-2, distance: 1e-5 }));
         let is_final = model.plan().starts.unimodal && ending.stop == Stop::Flat;
         if ending.stop == Stop::Regular || is_final {
             return judge(&mut descent, ending);

@@ -1,6 +1,5 @@
 //! Each family's and function's compiled loops: every vector lane against the `f64` lane, and a
 //! whole column against its rows one at a time, at lengths that end raggedly.
-#![cfg(test)]
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
