@@ -34,7 +34,8 @@ pub fn plan(
         let weighted = group.weight.map_or(value, |weight| weight.greater(0.0).select(value, 0.0));
         kinks::plan(builder, number, weighted, group.rows);
         let taken = group.statements.iter().map(|statement| statement.where_taken(1.0.into(), 0.0));
-        let taken = taken.reduce(Node::or).unwrap_or(1.0.into());
+        // The two sides of an `if` add up to 1 as they are built.
+        let taken = taken.sum::<Node>().greater(0.0);
         let term = Term {
             role: group.role,
             weight: group.weight.zip(group.rows).map(|(weight, rows)| {

@@ -39,7 +39,7 @@ impl Binding<'_> {
                     (Operand::Source(_), &[Source::Column(same)]) => {
                         self.store.columns[same].clone()
                     }
-                    _ => self.data_columns(program, Some(rows)).swap_remove(0).into(),
+                    _ => self.data_columns(program, Some(rows), true).swap_remove(0).into(),
                 };
             }
             Derivation::Checks { rows, ref failures, ref by_row, ref checks } => {
@@ -47,7 +47,7 @@ impl Binding<'_> {
                     screening::values(self.plan, &self.items, &[])?;
                     return Err(self.failure(
                         checks,
-                        &self.data_columns(by_row, rows),
+                        &self.data_columns(by_row, rows, true),
                         rows.is_some(),
                     ));
                 }
@@ -105,9 +105,14 @@ impl Binding<'_> {
         }
     }
 
-    pub(super) fn data_columns(&self, program: &Program, rows: Option<usize>) -> Vec<Vec<f64>> {
-        Sweep::new(self, program, &self.begin(program, &[]), &self.whole_frame(program, rows))
-            .collect()
+    pub(super) fn data_columns(
+        &self,
+        program: &Program,
+        rows: Option<usize>,
+        parallel: bool,
+    ) -> Vec<Vec<f64>> {
+        let (slots, frame) = (self.begin(program, &[]), self.whole_frame(program, rows));
+        Sweep { parallel, ..Sweep::new(self, program, &slots, &frame) }.collect()
     }
 
     /// The error for the first row that fails a check, from whether each holds and its value.

@@ -38,7 +38,7 @@ impl<'a> Model<'a> {
             if let Derivation::Column { rows: own, program, column, .. } = derivation
                 && *own == rows
             {
-                let values = binding.data_columns(program, Some(rows)).swap_remove(0);
+                let values = binding.data_columns(program, Some(rows), false).swap_remove(0);
                 binding.store.columns[*column] = values.into();
             }
         }

@@ -168,7 +168,7 @@ impl<'a> Model<'a> {
             let taken = term
                 .taken
                 .as_ref()
-                .map(|taken| self.binding.data_columns(taken, Some(rows)).swap_remove(0));
+                .map(|taken| self.binding.data_columns(taken, Some(rows), false).swap_remove(0));
             if weights.is_none() && taken.is_none() {
                 return selection.len() as f64;
             }

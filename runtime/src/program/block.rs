@@ -14,15 +14,18 @@ pub(crate) static ONES: Block = Block([1.0; BLOCK]);
 pub type RowKernel = fn(&mut KernelBlock);
 
 /// What a `RowKernel` reads and writes.
-#[allow(missing_docs)]
 pub struct KernelBlock<'a> {
     /// The most elements that its lane may have.
     pub width: usize,
+    /// Its arguments that are the same for every row.
     pub scalars: &'a [f64],
+    /// Its arguments that have rows.
     pub inputs: &'a [&'a [f64]],
     /// One for each row, so it also gives their number.
     pub weights: &'a [f64],
+    /// Its results that have rows.
     pub outputs: &'a mut [Block],
+    /// The sums that it adds to, or the results of scalar work.
     pub sums: &'a mut [f64],
 }
 

@@ -58,12 +58,16 @@ impl Path<'_, '_> {
             match search.propose(next) {
                 Some(value) => next = value,
                 None => {
-                    let last = search.furthest().solution.point.clone();
-                    let limit = search.conclude()?;
-                    if limit.end == End::Open && ![pivot, bound].contains(&limit.value) {
-                        self.check_not_cornered(last, limit.value)?;
+                    let (last, value) =
+                        (search.furthest().solution.point.clone(), search.furthest().value);
+                    let limit = search.conclude();
+                    let is_short = |limit: &Limit| {
+                        limit.end == End::Open && ![pivot, bound].contains(&limit.value)
+                    };
+                    if limit.as_ref().map_or(true, is_short) {
+                        self.check_not_cornered(last, value)?;
                     }
-                    return Ok(limit);
+                    return limit;
                 }
             }
         }

@@ -2,16 +2,19 @@
 
 use std::time::{Duration, Instant};
 
+use crate::progress::Progress;
 use crate::{Error, ErrorKind, Options, Result};
 
 /// Counts evaluations against the limits of one fit.
-#[derive(Clone, Debug)]
+
 pub(crate) struct Budget {
     pub evaluations: usize,
     most_evaluations: usize,
     /// When the work began, and how long it may take.
     time: Option<(Instant, Duration)>,
     is_spent: bool,
+    /// The bar that evaluations advance, where no larger piece of work has its own.
+    pub progress: Option<Progress>,
 }
 
 impl Budget {
@@ -21,6 +24,7 @@ impl Budget {
             most_evaluations: options.max_evaluations.unwrap_or(usize::MAX),
             time: options.time_limit.map(|limit| (Instant::now(), limit)),
             is_spent: false,
+            progress: None,
         }
     }
 
@@ -32,6 +36,7 @@ impl Budget {
 
     /// Pays for one evaluation, if the limits allow it.
     pub fn spend(&mut self) -> bool {
+        self.progress.iter().for_each(Progress::step);
         self.is_spent |= self.evaluations >= self.most_evaluations
             || self.time.is_some_and(|(began, limit)| began.elapsed() >= limit);
         self.evaluations += usize::from(!self.is_spent);

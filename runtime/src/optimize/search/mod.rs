@@ -8,6 +8,7 @@ use super::local::{Descent, Finish, Goal, Stop};
 use super::verdict::judge;
 use super::{Optimum, Options};
 use crate::model::State;
+use crate::progress::Progress;
 use crate::{Model, Result};
 
 /// The whole default fit. It checks `options`, and installs their threads.
@@ -19,6 +20,7 @@ pub(crate) fn search(model: &Model, options: &Options) -> Result<Optimum> {
         if has_integers(model) {
             return integers::enumerate(&mut descent, options);
         }
+        descent.problem.budget.progress = Some(Progress::new("fitting", None, options.progress));
         let endings = subsample::explore(&mut descent, options);
         multistart::choose(&mut descent, endings)
     })
