@@ -195,6 +195,20 @@ fn ridges_are_named() -> Result<()> {
 }
 
 #[test]
+fn a_ridge_is_found_from_its_end_on_a_bound() -> Result<()> {
+    for seed in 0..40 {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let unit = 10_f64.powi(seed as i32 % 10 - 5);
+        let y: Vec<f64> = (0..40).map(|_| unit * random.sample::<f64, _>(StandardNormal)).collect();
+        let model = model! { data y; param m, s > 0, u > 0; y ~ Normal(m, sqrt(s * s + u * u)); }?;
+        assert_refused(model.fit(), NotIdentified, "`s`");
+        // Known errors that exceed the spread leave nothing to `s`.
+        assert_eq!(model.fix("u", 3.0 * unit)?.fit()?["s"], 0.0);
+    }
+    Ok(())
+}
+
+#[test]
 fn separation_is_not_taken_for_a_ridge() -> Result<()> {
     for (seed, n) in [30, 300, 3000].into_iter().cycle().take(12).enumerate() {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed as u64);

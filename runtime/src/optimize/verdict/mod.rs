@@ -37,7 +37,7 @@ pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum
     for restarts in 0.. {
         descent.problem.budget.check()?;
         match ending.stop {
-            Stop::Regular if ending.resting.is_empty() => break,
+            Stop::Regular if probe::at_bounds(&ending).next().is_none() => break,
             Stop::Impossible => return Err(impossible(&mut descent.problem, &ending.point)),
             Stop::Unbounded => return Err(unbounded(&descent.problem.model, &ending)),
             _ if crawls == 0 => origin.clone_from(&ending.point),
@@ -99,11 +99,9 @@ fn examine(
     let model = descent.problem.model.clone();
     if ending.stop == Stop::Regular {
         let ridge = suspects::ridge_through_walls(descent, ending);
-        return if ridge.is_empty() {
-            Ok(Ruling::Accept)
-        } else {
-            Err(messages::ridge(&model, &ridge))
-        };
+        let ridge =
+            if ridge.is_empty() { probe::ridge_from_bound(descent, ending) } else { Some(ridge) };
+        return ridge.map_or(Ok(Ruling::Accept), |ridge| Err(messages::ridge(&model, &ridge)));
     }
     if ending.stop == Stop::Stiff {
         let scalars = model.plan().ode.iter().flat_map(|ode| &ode.parameters);

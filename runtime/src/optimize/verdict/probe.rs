@@ -66,6 +66,60 @@ pub(super) fn probe(
     }
 }
 
+/// The coordinates that rest on a bound, or lie within a hundredth of a standard error of one.
+pub(super) fn at_bounds(ending: &Ending) -> impl Iterator<Item = usize> {
+    let axes = ending.face.iter().flat_map(|face| face.axes.iter().zip(&face.hessian.diagonal));
+    let near = axes.filter(|(axis, curvature)| {
+        let distance = (axis.chart.value - axis.lower).min(axis.upper - axis.chart.value);
+        (distance / axis.chart.unit).powi(2) * **curvature < 1e-4
+    });
+    ending.resting.iter().copied().chain(near.map(|(axis, _)| axis.coordinate))
+}
+
+/// The coordinates of a ridge that meets a bound at a right angle, as s² + u² = 1 does at s = 0.
+/// The Hessian there shows no trace of it.
+pub(super) fn ridge_from_bound(descent: &mut Descent, ending: &Ending) -> Option<Vec<usize>> {
+    let covariance = ending.covariance.as_ref()?;
+    at_bounds(ending).take(3).find_map(|i| {
+        let start = step_inside(descent, ending, i)?;
+        let pinned = refit_around(descent, &start, i);
+        let has_moved = |&j: &usize| {
+            let shift = pinned.point[j] - ending.point[j];
+            j == i || covariance.covers(j) && shift * shift > 1e-4 * covariance.variance(j)
+        };
+        ((pinned.value - ending.value).abs() <= tolerance(ending))
+            .then(|| (0..start.len()).filter(has_moved).collect())
+    })
+}
+
+/// The ending with a coordinate far enough off its bound to be plainly worse, by bisecting the log
+/// of the distance.
+fn step_inside(descent: &mut Descent, ending: &Ending, i: usize) -> Option<Vec<f64>> {
+    let (own, range) = (ending.point[i], descent.problem.model.coordinates()[i].clone());
+    let inward = if own - range.lower < range.upper - own { 1.0 } else { -1.0 };
+    let mut point = ending.point.clone();
+    let (mut near, mut far) = (-60.0_f64, (range.upper - range.lower).ln().min(60.0));
+    for _ in (0..10).filter(|_| own.is_finite()) {
+        let middle = near.midpoint(far);
+        point[i] = own + inward * middle.exp();
+        match descent.value_at(&point) - ending.value {
+            ..0.02 => near = middle,
+            0.02..0.5 => return Some(point),
+            _ => far = middle,
+        }
+    }
+    None
+}
+
+/// Descends from `start` with one coordinate held.
+fn refit_around(descent: &mut Descent, start: &[f64], i: usize) -> Ending {
+    descent.problem.held[i] = true;
+    descent.begin(start);
+    let pinned = descent.approach(Goal { steps: 100, ..Goal::new(Finish::Decrement(1e-10)) });
+    descent.problem.held[i] = false;
+    pinned
+}
+
 /// The change in the objective that is too small to count.
 pub(super) fn tolerance(ending: &Ending) -> f64 {
     1e-7 + 3.0 * ending.noise
@@ -94,10 +148,7 @@ fn pin(descent: &mut Descent, ending: &Ending, suspects: &Suspects, i: usize, va
         (descent.value_at(&point), point)
     });
     starts.sort_by(|a, b| a.0.total_cmp(&b.0));
-    descent.problem.held[i] = true;
-    descent.begin(&starts[0].1);
-    let pinned = descent.approach(Goal { steps: 100, ..Goal::new(Finish::Decrement(1e-10)) });
-    descent.problem.held[i] = false;
+    let pinned = refit_around(descent, &starts[0].1, i);
     let (rise, tolerance) = (pinned.value - ending.value, tolerance(ending));
     match pinned.stop {
         _ if rise < -tolerance => Side::Better(pinned.point),
