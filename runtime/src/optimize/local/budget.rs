@@ -6,7 +6,6 @@ use crate::progress::Progress;
 use crate::{Error, ErrorKind, Options, Result};
 
 /// Counts evaluations against the limits of one fit.
-
 pub(crate) struct Budget {
     pub evaluations: usize,
     most_evaluations: usize,
