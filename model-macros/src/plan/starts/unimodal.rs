@@ -3,7 +3,7 @@
 use wilks_plan::Role;
 
 use super::algebra::{factors, linear_form, product, solve, terms};
-use crate::families::{Concavity, Distribution};
+use crate::families::{Concavity, Distribution, Response};
 use crate::graph::Node;
 use crate::lower::Lowered;
 
@@ -21,8 +21,10 @@ pub fn is_unimodal(model: &Lowered) -> bool {
     for statement in &model.statements {
         let Some(sampling) = &statement.sampling else { return false };
         let (distribution, arguments) = (&sampling.distribution, sampling.distribution.arguments());
-        let shape = match statement.role {
-            Role::Prior(_) => {
+        let shape = match (statement.role, sampling.response) {
+            // With wide exposure windows, a delay of almost no spread is often a second optimum.
+            (_, Response::Delay { .. }) => None,
+            (Role::Prior(_), _) => {
                 let is_fixed = arguments.iter().all(|argument| argument.is_data());
                 (is_fixed && distribution.family().is_log_concave()).then_some(Shape::Concave)
             }

@@ -51,9 +51,10 @@ impl Further<'_, '_> {
         } else {
             starts.first()
         };
-        // Late rounds also move the coordinates of which the recipe was sure.
+        // Late rounds also move the coordinates of which the recipe was sure. A first round stays
+        // near, since a point far in every row's tail is slow to evaluate and seldom leads anywhere.
         if !has_draws || round >= MOST_ROUNDS / 4 && round % 2 == 1 {
-            starts.shake(&mut point, candidate, 1.5);
+            starts.shake(&mut point, candidate, if round == 0 { 0.6 } else { 1.5 });
         }
         point
     }
