@@ -100,3 +100,32 @@ fn a_value_outside_one_support_rules_out_that_hypothesis() -> Result<()> {
     assert_relative(fit["rate"], 3.0, 1e-7);
     Ok(())
 }
+
+/// The likelihood of these wide windows rises for ever as the Gamma narrows to a point.
+#[test]
+fn rounding_far_along_a_runaway_is_no_optimum() -> Result<()> {
+    let model = model! {
+        data width = [6.443926086036704, 12.36932737229843, 0.8970398101832047, 3.3174426752072166,
+            0.9265828736534774, 13.786550001365859, 3.6982029957102522, 0.2550796176596202,
+            10.43975666768826, 5.057696426109781];
+        data lo = [8.175591629838957, 5.026266604312692, -0.06543518906212609, 3.2581716177680464,
+            0.6412216619775872, 2.3789273114814122, 4.630503322971842, 1.6199886299519137,
+            1.0115018578054653, 1.9067389111267719];
+        param shape > 0, rate > 0;
+        (lo..lo + 3.775818270125734) - (0..width) ~ Gamma(shape, rate);
+    }?;
+    assert_refused(model.fit(), ErrorKind::NoFiniteOptimum, "`shape`");
+    Ok(())
+}
+
+#[test]
+fn a_spread_of_nothing_is_refused() -> Result<()> {
+    let y = [3, 5, 4, 8, 2, 6];
+    let counts =
+        model! { data y; param r > 0; y ~ Poisson(r); report q = quantile(Poisson(r), 0.9); }?;
+    assert_refused(counts.fit()?.se("q"), ErrorKind::Usage, "level at the estimate");
+    let shifted =
+        model! { data y; param c < min(y), r > 0; loglik += ln_pdf(Exponential(r), y - c); }?;
+    assert_refused(shifted.fit()?.bootstrap(50, 1)?.se("c"), ErrorKind::Usage, "on its bound");
+    Ok(())
+}

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::reference::check_level;
 use super::resample::Resampler;
 use super::{Fit, Interval, IntervalMethod};
-use crate::optimize::{Target, refit};
+use crate::optimize::{Status, Target, refit};
 use crate::progress::Progress;
 use crate::{Error, ErrorKind, Result};
 
@@ -148,10 +148,11 @@ impl<'a> Bootstrap<'a> {
     /// The standard deviation of a name over the refits.
     ///
     /// # Errors
-    /// `Usage` if the name is unknown, or is not finite in some refit.
+    /// `Usage` if the name is unknown, is not finite in some refit, or rests on its bound in all.
     pub fn se(&self, name: &str) -> Result<f64> {
         let values = self.values(name)?;
         check_all(&values, name, f64::is_finite, "is not finite", "use `interval`")?;
+        self.check_not_pinned(name, &values)?;
         Ok(standard_deviation(&values))
     }
 
@@ -165,8 +166,22 @@ impl<'a> Bootstrap<'a> {
         let target = Target::find_estimated(self.fit.model(), name)?;
         let values = self.values_of(target);
         check_all(&values, name, |value| !value.is_nan(), "is not a number", "check its formula")?;
+        self.check_not_pinned(name, &values)?;
         let ends = self.percentiles(target, values, level);
         Ok(Interval::closed(ends, *self.fit.value(target), level, IntervalMethod::Bootstrap))
+    }
+
+    /// Fails if a bound holds a parameter still in every refit, which would pass for certainty.
+    fn check_not_pinned(&self, name: &str, values: &[f64]) -> Result<()> {
+        let is_on_bound = |at| matches!(self.fit.status(at), Status::Bound(_));
+        if self.fit.model().find(name).is_some_and(is_on_bound)
+            && values.iter().all(|&value| value == values[0])
+        {
+            return Err(Error::usage(format!(
+                "`{name}` rests on its bound in every refit, so they show nothing of its spread; use `Fit::interval`"
+            )));
+        }
+        Ok(())
     }
 
     pub(crate) fn values_of(&self, target: Target) -> Vec<f64> {

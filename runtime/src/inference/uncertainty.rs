@@ -38,6 +38,8 @@ pub(crate) enum Obstacle {
     Coordinate(usize),
     /// It, or its derivative, is not finite.
     NotSmooth,
+    /// It has no slope at the estimate but changes nearby, so the delta method would give 0.
+    Level,
 }
 
 impl Fit<'_> {
@@ -115,6 +117,24 @@ impl Fit<'_> {
         column
     }
 
+    /// Whether a report changes as some parameter moves by up to `reach` standard errors.
+    pub(super) fn is_on_a_step(&self, target: Target, reach: f64) -> bool {
+        let Target::Report { .. } = target else { return false };
+        let (mut evaluator, mut point) = (self.evaluator(), self.point().to_vec());
+        let estimate = target.value_at(&mut evaluator, &point);
+        target.inputs(&self.model).filter(|&at| self.status(at) == Status::Interior).any(|at| {
+            let (own, range) = (point[at], &self.model.coordinates()[at]);
+            let step = reach * self.optimum().covariance.variance(at).sqrt();
+            let has_changed = [-1.0, -0.5, 0.5, 1.0].iter().any(|share| {
+                point[at] = (own + share * step).clamp(range.lower, range.upper);
+                let value = target.value_at(&mut evaluator, &point);
+                value != estimate && !value.is_nan()
+            });
+            point[at] = own;
+            has_changed
+        })
+    }
+
     pub(crate) fn status(&self, coordinate: usize) -> Status {
         self.optimum().status[coordinate]
     }
@@ -135,6 +155,7 @@ impl Fit<'_> {
         }
         self.interior_slopes(target).map_err(|obstacle| {
             let cause = match obstacle {
+                Obstacle::Level => "it is level at the estimate and changes further off".into(),
                 Obstacle::NotSmooth => "it has no finite derivative at the estimate".into(),
                 Obstacle::Coordinate(odd) if target == Target::Coordinate(odd) => {
                     format!("it is {}", describe(self.status(odd)))
@@ -157,6 +178,9 @@ impl Fit<'_> {
         }
         let mut slopes = target.slopes_at(&mut self.evaluator(), self.point());
         self.keep_interior(*self.value(target), &mut slopes, self.odd_inputs(target))?;
+        if slopes.is_empty() && self.is_on_a_step(target, 2.0) {
+            return Err(Obstacle::Level);
+        }
         Ok(slopes)
     }
 

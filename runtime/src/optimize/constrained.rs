@@ -350,7 +350,7 @@ impl<'a> Constrained<'a> {
         };
         let held: Vec<String> = self.targets.iter().zip(values).map(describe).collect();
         let message = format!(
-            "the fit with {} did not converge; bound the other parameters, or give them priors",
+            "the fit with {} did not converge; bound any other parameter that can meet the edge of a support, or add priors",
             held.join(" and ")
         );
         Error::new(ErrorKind::NotConverged, message)

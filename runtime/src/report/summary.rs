@@ -105,6 +105,7 @@ impl Fit<'_> {
                     [-WALD_95, WALD_95].map(|z| beside_error(estimate + z * se, se));
                 return vec![beside_error(estimate, se), significant(se, 4), lower, upper];
             }
+            Err(Obstacle::Level) => "moves in steps".to_owned(),
             Err(Obstacle::NotSmooth) => "has no finite derivative".to_owned(),
             Err(Obstacle::Coordinate(odd)) if target != Target::Coordinate(odd) => {
                 format!("depends on {}", self.model().name(odd))

@@ -5,7 +5,7 @@ use super::path::{Path, tolerate};
 use super::search::Limit;
 use crate::inference::reference::critical_z;
 use crate::inference::{Fit, Interval, IntervalMethod};
-use crate::optimize::{Accuracy, Solution, Status, Target};
+use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, Result};
 
 /// The points of a curve on each side of the estimate.
@@ -71,33 +71,16 @@ impl Fit<'_> {
                 path.limits(&origin, goal)
             })?,
         };
-        if limits[0].value == limits[1].value && !self.is_discrete(target) {
-            self.check_not_on_a_step(target, name, goal)?;
+        if limits[0].value == limits[1].value
+            && self.is_on_a_step(target, goal)
+            && !self.is_discrete(target)
+        {
+            return Err(Error::usage(format!(
+                "`{name}` is level at the estimate and changes further off, as a count's \
+                 quantile does, so its profile cannot be followed; use `bootstrap`"
+            )));
         }
         Ok(self.profile_interval(target, limits, level))
-    }
-
-    /// Fails if a report that the profile could not move does change within `goal` standard errors.
-    fn check_not_on_a_step(&self, target: Target, name: &str, goal: f64) -> Result<()> {
-        let Target::Report { .. } = target else { return Ok(()) };
-        let (mut evaluator, mut point) = (self.evaluator(), self.point().to_vec());
-        let estimate = target.value_at(&mut evaluator, &point);
-        for at in target.inputs(&self.model).filter(|&at| self.status(at) == Status::Interior) {
-            let (own, range) = (point[at], &self.model.coordinates()[at]);
-            let reach = goal * self.optimum().covariance.variance(at).sqrt();
-            for share in [-1.0, -0.5, 0.5, 1.0] {
-                point[at] = (own + share * reach).clamp(range.lower, range.upper);
-                let value = target.value_at(&mut evaluator, &point);
-                if value != estimate && !value.is_nan() {
-                    return Err(Error::usage(format!(
-                        "`{name}` is level at the estimate and changes further off, as a count's \
-                         quantile does, so its profile cannot be followed; use `bootstrap`"
-                    )));
-                }
-            }
-            point[at] = own;
-        }
-        Ok(())
     }
 
     /// The profile of any name, with its 95% interval. For an integer it has every value.

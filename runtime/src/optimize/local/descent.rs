@@ -33,6 +33,8 @@ pub(crate) struct Ending {
     pub mark: Vec<f64>,
     /// If the objective is unbounded: the coordinates that went furthest, and whether each rose.
     pub escaped: Vec<(usize, bool)>,
+    /// The coordinates with a lower bound that grew a billionfold on the way.
+    pub soared: Vec<usize>,
     /// The coordinates on a wall that nothing presses them against.
     pub resting: Vec<usize>,
     /// The coordinates that smoothed kinks pin.
@@ -224,6 +226,12 @@ impl<'a> Descent<'a> {
         let newton = &self.newton;
         let Newton { here, face, region, basis, .. } = newton;
         let stop = if self.has_collapsed(stop) { Stop::Unbounded } else { stop };
+        let has_soared = |&i: &usize| {
+            let start = newton.tracks[i].start;
+            start > 0.0
+                && here.point[i] > 1e9 * start
+                && self.problem.model.coordinates()[i].lower.is_finite()
+        };
         let mut ending = Ending {
             stop,
             point: here.point.clone(),
@@ -234,6 +242,7 @@ impl<'a> Descent<'a> {
             face: None,
             mark: if stop == Stop::Regular { Vec::new() } else { newton.mark.clone() },
             escaped: Vec::new(),
+            soared: (0..here.point.len()).filter(has_soared).collect(),
             resting: face.resting.clone(),
             kinked: Vec::new(),
             smoothing: Vec::new(),

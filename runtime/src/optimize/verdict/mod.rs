@@ -34,6 +34,7 @@ enum Ruling {
 pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum> {
     // Where the present run of small gains began, and its length.
     let (mut origin, mut crawls) = (Vec::new(), 0);
+    let mut adrift = std::mem::take(&mut ending.soared);
     for restarts in 0.. {
         descent.problem.budget.check()?;
         match ending.stop {
@@ -65,6 +66,14 @@ pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum
         let suspects = as_reached(descent, &mut ending, Suspects::find);
         return Err(messages::singular(&descent.problem.model, &suspects.flat));
     };
+    // That far along a runaway, rounding passes for curvature. The sign is an error as large as the estimate.
+    adrift.retain(|&i| {
+        covariance.covers(i) && 4.0 * covariance.variance(i) > ending.point[i].powi(2)
+    });
+    if !adrift.is_empty() {
+        let below = vec![0.0; ending.point.len()];
+        return Err(messages::runaway(&descent.problem.model, &adrift, &below, &ending.point));
+    }
     let status =
         (0..ending.point.len()).map(|i| status(descent, &covariance, i, ending.point[i])).collect();
     let (point, value) = (ending.point, ending.value);
