@@ -171,8 +171,10 @@ def minos(call: Callable[[Minuit], float]) -> Callable[[Frame], Timed]:
 def refits(frame: Frame) -> Timed:
     """Stan, the fastest peer at this size. Drawing the resamples is not counted."""
     rng, table = np.random.default_rng(1), frame.to_numpy().T
-    fits = [next(peer_stan.variants(job(table[:, rng.integers(len(frame), size=len(frame))]))).fit for _ in range(1000)]
-    return lambda: np.exp([-fit().estimate[-1] for fit in fits]).std(ddof=1)
+    # A generator owns the arrays that its fit reads, so each is kept beside it.
+    owners = [peer_stan.variants(job(table[:, rng.integers(len(frame), size=len(frame))])) for _ in range(1000)]
+    fits = [(next(owner).fit, owner) for owner in owners]
+    return lambda: np.exp([-fit().estimate[-1] for fit, _ in fits]).std(ddof=1)
 
 
 def upper_shape(search: Minuit) -> float:
