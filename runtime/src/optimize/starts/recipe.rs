@@ -37,12 +37,7 @@ pub(super) fn follow(
     for (number, &slot) in recipe.draws.iter().enumerate() {
         slots[slot] = draw(manner.candidate, number);
     }
-    // A candidate with regressions to do is one rough guess among many, so it reads fewer rows.
-    let is_rough = manner.candidate > 0
-        && recipe.steps.iter().any(|step| matches!(step, StartStep::Regress(_)));
-    let fewest = if is_rough { (8 * model.coordinates().len()).clamp(64, 256) } else { 256 };
-    let picks =
-        |rows: usize| if manner.is_thorough { None } else { spread(model.row_count(rows), fewest) };
+    let picks = |rows: usize| if manner.is_thorough { None } else { spread(model.row_count(rows)) };
     let mut point = bounds.plain_point();
     for step in &recipe.steps {
         let mut run = |program: &Program, rows, picked: Option<&[u32]>, slots: &[f64]| {
@@ -86,9 +81,9 @@ pub(super) fn follow(
 
 /// Some of `rows` rows, unless they are few: one from each of equal stretches, at a place that no
 /// period in the data can follow.
-fn spread(rows: usize, fewest: usize) -> Option<Vec<u32>> {
-    let count = (rows / 32).clamp(fewest, 1024);
+fn spread(rows: usize) -> Option<Vec<u32>> {
+    let count = (rows / 32).clamp(256, 1024);
     let stretch = rows as f64 / count as f64;
     let pick = |number: usize| ((number as f64 + draw(number, 0)) * stretch) as u32;
-    (rows > 2 * count).then(|| (0..count).map(pick).collect())
+    (rows > count).then(|| (0..count).map(pick).collect())
 }
