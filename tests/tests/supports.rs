@@ -129,3 +129,18 @@ fn a_spread_of_nothing_is_refused() -> Result<()> {
     assert_refused(shifted.fit()?.bootstrap(50, 1)?.se("c"), ErrorKind::Usage, "on its bound");
     Ok(())
 }
+
+/// Over half are cured at the estimate, but not at every point that the data allow.
+#[test]
+fn an_infinite_median_gets_no_empty_interval() -> Result<()> {
+    let fit = model! {
+        data t = [1, 2, 3, 2, 50, 50, 50, 50, 50], event = [1, 1, 1, 1, 0, 0, 0, 0, 0];
+        param p in 0..1, r > 0;
+        let d = Mixture(p => Point(INFINITY), _ => Exponential(r));
+        if event { t ~ d; } else { t.. ~ d; }
+        report median = quantile(d, 0.5);
+    }?
+    .fit()?;
+    assert_refused(fit.interval("median", 0.95), ErrorKind::Usage, "infinite at the estimate");
+    Ok(())
+}

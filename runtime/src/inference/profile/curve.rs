@@ -71,10 +71,14 @@ impl Fit<'_> {
                 path.limits(&origin, goal)
             })?,
         };
-        if limits[0].value == limits[1].value
-            && self.is_on_a_step(target, goal)
-            && !self.is_discrete(target)
-        {
+        let is_stuck = limits[0].value == limits[1].value && !self.is_discrete(target);
+        if is_stuck && limits[0].value.is_infinite() && matches!(target, Target::Report { .. }) {
+            return Err(Error::usage(format!(
+                "`{name}` is infinite at the estimate, so its profile cannot be followed; \
+                 report a finite quantity, such as the cdf at a time, or use `bootstrap`"
+            )));
+        }
+        if is_stuck && self.is_on_a_step(target, goal) {
             return Err(Error::usage(format!(
                 "`{name}` is level at the estimate and changes further off, as a count's \
                  quantile does, so its profile cannot be followed; use `bootstrap`"
