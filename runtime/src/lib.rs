@@ -97,7 +97,7 @@ pub mod __private {
         BorrowColumn, BorrowFactor, BorrowMatrix, BorrowScalar, IntoColumn, IntoFactor, IntoMatrix,
         Misdeclared,
     };
-    pub use crate::math::{Lane, Vectorized, dispatch_within};
+    pub use crate::math::{Lane, Vectorized, dispatch_within, prefetch};
     pub use crate::model::{Checked, Compiled, Datum};
     pub use crate::ode::{Equations, Frame};
     pub use crate::program::KernelBlock;

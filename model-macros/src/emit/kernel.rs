@@ -7,6 +7,9 @@ use super::expression::{local, statements};
 use crate::graph::{Node, operands_first};
 use crate::plan::Segment;
 
+/// The most sums whose additions cannot keep a core busy.
+const FEW_SUMS: usize = 3;
+
 /// An expression of type `RowKernel`.
 pub fn kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
     let Segment { scalars, inputs, outputs, sums } = segment;
@@ -32,6 +35,18 @@ pub fn kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
     let body = statements(&nodes, leaf, krate);
     let (stored, summed) = (outputs.iter().copied().map(local), sums.iter().copied().map(local));
 
+    let streamed = inputs.iter().zip(&column).filter(|(input, _)| input.is_data()).map(|own| own.1);
+    // Where a loop has few sums, each is kept in two parts, so that it need not wait for itself.
+    let parts: usize = if sums.len() <= FEW_SUMS { 2 } else { 1 };
+    let additions = sum.iter().zip(summed).map(|(sum, value)| match parts {
+        1 => quote!(#sum[0] = _weight.mul_add(#value, #sum[0]);),
+        _ => quote!(#sum = [#sum[1], _weight.mul_add(#value, #sum[0])];),
+    });
+    let totals = sum.iter().map(|sum| match parts {
+        1 => quote!(#sum[0]),
+        _ => quote!((#sum[0] + #sum[1])),
+    });
+
     quote! {{
         struct Kernel<'a, 'b>(&'a mut #private::KernelBlock<'b>);
         impl #private::Vectorized for Kernel<'_, '_> {
@@ -43,16 +58,19 @@ pub fn kernel(segment: &Segment, krate: &TokenStream) -> TokenStream {
                 #(let #column = &self.0.inputs[#column_index][..rows];)*
                 let weights = &self.0.weights[..rows];
                 let [#(#output),*] = self.0.outputs else { return };
-                #(let mut #sum = L::splat(token, 0.0);)*
+                #(let mut #sum = [L::splat(token, 0.0); #parts];)*
                 let mut at = 0;
                 while at + L::WIDTH <= rows {
                     let _weight = L::load(token, &weights[at..]);
                     #body
                     #(#stored.store(&mut #output.0[at..]);)*
-                    #(#sum = _weight.mul_add(#summed, #sum);)*
+                    #(#additions)*
+                    if L::WIDTH > 1 {
+                        #(#private::prefetch(#streamed, at);)*
+                    }
                     at += L::WIDTH;
                 }
-                #(self.0.sums[#sum_index] += #sum.sum();)*
+                #(self.0.sums[#sum_index] += #totals.sum();)*
             }
         }
         // Unoptimised vector code is far slower than plain `f64`s, and slower to build.

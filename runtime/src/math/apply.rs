@@ -4,18 +4,14 @@ use super::block::{Argument, BLOCK, Block};
 use super::evaluate::{OMITTED, Points, Rows, Single, evaluate, map};
 use super::gamma::{RisingBase, ln_rising_ratio};
 use super::lane::{Lane, MAX_WIDTH, Vectorized, compiled, dispatch};
+use super::scratch::with_blocks;
 use super::selection::Selection;
 use super::tail::{LARGE_SHAPE, ln_gamma_tail_of_shape};
-use std::cell::RefCell;
+
 use wilks_plan::{Function, Order};
 
 /// The most arguments that a function takes.
 const MOST_ARGUMENTS: usize = 5;
-
-thread_local! {
-    /// Buffers for packed rows, kept because clearing new ones would cost as much as using them.
-    static SPARE: RefCell<Vec<Vec<Block>>> = const { RefCell::new(Vec::new()) };
-}
 
 /// Computes `function` and its derivatives up to `order` for the first `rows` rows, a multiple of
 /// [`MAX_WIDTH`]. `results` is laid out as [`Function::partials`] says, and its other rows are left
@@ -155,23 +151,21 @@ impl Call<'_> {
         if selection.count == 0 {
             return;
         }
-        let mut buffers = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
-        let needed = self.results.len() + self.arguments.len();
-        buffers.resize_with(needed.max(buffers.len()), || Block([0.0; BLOCK]));
-        let (found, columns) = buffers.split_at_mut(self.results.len());
-        let arguments = &mut [Argument::Uniform(0.0); MOST_ARGUMENTS][..self.arguments.len()];
-        arguments.copy_from_slice(self.arguments);
-        for (argument, column) in arguments.iter_mut().zip(columns) {
-            if let Argument::Rows(values) = *argument {
-                selection.pack::<L>(token, values, column);
-                *argument = Argument::Rows(&column.0);
+        with_blocks(self.results.len() + self.arguments.len(), |buffers| {
+            let (found, columns) = buffers.split_at_mut(self.results.len());
+            let arguments = &mut [Argument::Uniform(0.0); MOST_ARGUMENTS][..self.arguments.len()];
+            arguments.copy_from_slice(self.arguments);
+            for (argument, column) in arguments.iter_mut().zip(columns) {
+                if let Argument::Rows(values) = *argument {
+                    selection.pack::<L>(token, values, column);
+                    *argument = Argument::Rows(&column.0);
+                }
             }
-        }
-        let rows = selection.count.next_multiple_of(MAX_WIDTH);
-        compute(&mut Call { arguments, results: found, rows, ..*self }, token);
-        for (found, block) in found.iter().zip(self.results.iter_mut()) {
-            selection.unpack::<L>(token, found, block);
-        }
-        SPARE.with_borrow_mut(|spare| spare.push(buffers));
+            let rows = selection.count.next_multiple_of(MAX_WIDTH);
+            compute(&mut Call { arguments, results: found, rows, ..*self }, token);
+            for (found, block) in found.iter().zip(self.results.iter_mut()) {
+                selection.unpack::<L>(token, found, block);
+            }
+        });
     }
 }

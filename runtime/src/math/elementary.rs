@@ -110,7 +110,7 @@ pub fn exp_m1<L: Lane>(x: L) -> L {
 
 /// Splits a normal x > 0 into 2ᵏ m with m in [√½, √2), and returns k and m.
 #[inline(always)]
-fn split_ln<L: Lane>(x: L) -> (L, L) {
+pub fn split_ln<L: Lane>(x: L) -> (L, L) {
     const LEAST: u64 = FRAC_1_SQRT_2.to_bits();
     const INTEGERS: f64 = (1u64 << 52) as f64;
     let shifted = x.add_bits(1f64.to_bits() - LEAST);

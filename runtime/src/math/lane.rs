@@ -87,6 +87,25 @@ pub trait Lane:
         Self::splat(self.token(), value)
     }
 
+    /// The first element.
+    #[inline(always)]
+    fn first(self) -> f64 {
+        let mut elements = [0.0; MAX_WIDTH];
+        self.store(&mut elements);
+        elements[0]
+    }
+
+    /// The least element, where none is NaN.
+    #[inline(always)]
+    fn least(self) -> f64 {
+        let mut elements = [f64::INFINITY; MAX_WIDTH];
+        self.store(&mut elements);
+        for half in [4, 2, 1] {
+            (0..half).for_each(|at| elements[at] = Lane::min(elements[at], elements[at + half]));
+        }
+        elements[0]
+    }
+
     /// `1 / self`.
     #[inline(always)]
     fn reciprocal(self) -> Self {

@@ -2,6 +2,7 @@
 
 mod apply;
 mod block;
+mod columns;
 mod elementary;
 mod evaluate;
 mod gamma;
@@ -9,6 +10,7 @@ mod jet;
 mod lane;
 mod normal;
 mod polynomial;
+mod scratch;
 mod selection;
 mod stable;
 mod tail;
@@ -16,6 +18,8 @@ mod tail;
 mod tests;
 
 pub use apply::{apply, apply_scalar};
-pub use block::{Argument, BLOCK, Block};
-pub use elementary::ln;
+pub use block::{Argument, BLOCK, Block, prefetch};
+pub use columns::{Columns, dot_of_lanes};
+pub use elementary::{ln, split_ln};
 pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch, dispatch_within};
+pub use scratch::with_blocks;

@@ -6,7 +6,7 @@
 use std::sync::OnceLock;
 
 use smallvec::SmallVec;
-use wilks_plan::{Input, Order, Partial, Partials};
+use wilks_plan::{Input, Kernel, Order, Partial, Partials};
 
 use super::binding::Binding;
 use super::evaluator::Derivatives;
@@ -15,8 +15,8 @@ use super::products::Gram;
 use super::strands::{Jacobian, Strand, Values};
 use super::sweep::Swept;
 use super::work::Job;
-use crate::math::dispatch;
-use crate::program::{Slots, with_blocks};
+use crate::math::{dispatch, with_blocks};
+use crate::program::Slots;
 
 /// The Jacobian that leaves a side of a product as it is.
 const UNIT: Jacobian = Jacobian { strands: &[Strand::dense(0, Values::Ones)], dense: 1 };
@@ -161,19 +161,12 @@ impl<'a> Product<'a> {
     fn unpack(&self, scale: f64, sums: &[f64], sink: &mut Sink) {
         let (left, right) = (self.left.strands, self.right.strands);
         // A predictor's own block, the bulk of most Hessians, goes straight in.
-        let is_plain =
-            self.target == Target::Square && left.len() == self.left.dense && left.len() > 1;
-        if is_plain {
-            let (size, hessian) = (sink.coordinates, sink.into.hessian.as_mut_slice());
-            for (j, (b, sums)) in left.iter().zip(sums.chunks(left.len())).enumerate() {
-                hessian[b.first * (size + 1)] += scale * b.scale * b.scale * sums[j];
-                for (a, sum) in left.iter().zip(sums).skip(j + 1) {
-                    let sum = scale * a.scale * b.scale * sum;
-                    hessian[a.first * size + b.first] += sum;
-                    hessian[b.first * size + a.first] += sum;
-                }
-            }
-            return;
+        let is_plain = left.len() == self.left.dense && left.len() > 1;
+        if is_plain && self.target == Target::Gradient {
+            let slopes = left.iter().zip(sums);
+            return slopes.for_each(|(a, sum)| sink.gradient(a.first, scale * a.scale * sum));
+        } else if is_plain && self.target == Target::Square {
+            return add_square(left, scale, sums, sink);
         }
         let mut add = |a: &Strand, b: &Strand, (i, j): (usize, usize), sum: f64| {
             let (i, j, sum) = (a.first + i, b.first + j, scale * a.scale * b.scale * sum);
@@ -213,6 +206,29 @@ impl<'a> Product<'a> {
                 };
                 add(a, b, levels, sum);
             }
+        }
+    }
+}
+
+/// Adds the lower triangle of sums over pairs of these dense strands, and its mirror image.
+fn add_square(strands: &[Strand], scale: f64, sums: &[f64], sink: &mut Sink) {
+    let (size, hessian) = (sink.coordinates, sink.into.hessian.as_mut_slice());
+    let (count, first) = (strands.len(), strands[0].first);
+    let is_run = (first..).zip(strands).all(|(at, own)| own.first == at && own.scale == 1.0);
+    for (j, (b, own)) in strands.iter().zip(sums.chunks_exact(count)).enumerate() {
+        if is_run {
+            let (above, below) = hessian[b.first * size + first..][..count].split_at_mut(j);
+            below.iter_mut().zip(&own[j..]).for_each(|(entry, sum)| *entry += scale * sum);
+            for (entry, column) in above.iter_mut().zip(sums.chunks_exact(count)) {
+                *entry += scale * column[j];
+            }
+            continue;
+        }
+        hessian[b.first * (size + 1)] += scale * b.scale * b.scale * own[j];
+        for (a, sum) in strands.iter().zip(own).skip(j + 1) {
+            let sum = scale * a.scale * b.scale * sum;
+            hessian[a.first * size + b.first] += sum;
+            hessian[b.first * size + a.first] += sum;
         }
     }
 }
@@ -312,25 +328,36 @@ pub(super) struct Sink<'a> {
 impl Sink<'_> {
     /// Adds what a job's kernel has summed itself, which is in scalar inputs alone.
     pub fn add_sums(&mut self, binding: &Binding, job: &Job, slots: &Slots) {
-        let sum = |position: usize| match job.kernel.partials.get(position)? {
-            Partial::Summed(output) => Some(job.sign * slots.output(&job.kernel.program, *output)),
+        let Kernel { program, partials } = job.kernel;
+        let sum = |partial: &Partial| match *partial {
+            Partial::Summed(output) => Some(job.sign * slots.output(program, output)),
             _ => None,
         };
-        let coordinate = |position: usize| match job.inputs[position] {
-            Input::Parameter(parameter) => binding.offsets[parameter],
-            input => binding.strands.of(input).strands[0].first,
+        self.into.value += sum(&partials[0]).unwrap_or(0.0);
+        let Some((slopes, mut curvatures)) = partials[1..].split_at_checked(job.inputs.len())
+        else {
+            return;
         };
-        self.into.value += sum(0).unwrap_or(0.0);
-        let layout = Partials(job.inputs.len());
-        for a in 0..layout.0 {
-            if let Some(slope) = sum(layout.first(a)) {
-                self.gradient(coordinate(a), slope);
+        let mut coordinates = SmallVec::<[usize; 16]>::new();
+        for (&input, slope) in job.inputs.iter().zip(slopes) {
+            let own = match input {
+                Input::Parameter(parameter) => binding.offsets[parameter],
+                input => binding.strands.of(input).strands.first().map_or(0, |strand| strand.first),
+            };
+            if let Some(slope) = sum(slope) {
+                self.gradient(own, slope);
             }
-            for b in (0..=a).filter(|_| job.kernel.partials.len() > layout.count(Order::Gradient)) {
-                let Some(curvature) = sum(layout.second(a, b)) else { continue };
-                self.hessian(coordinate(a), coordinate(b), curvature);
-                if a != b {
-                    self.hessian(coordinate(b), coordinate(a), curvature);
+            if curvatures.is_empty() {
+                continue;
+            }
+            coordinates.push(own);
+            let row;
+            (row, curvatures) = curvatures.split_at(coordinates.len());
+            for (at, (curvature, &other)) in row.iter().zip(&coordinates).enumerate() {
+                let Some(curvature) = sum(curvature) else { continue };
+                self.hessian(own, other, curvature);
+                if at + 1 < row.len() {
+                    self.hessian(other, own, curvature);
                 }
             }
         }
@@ -354,7 +381,7 @@ impl Sink<'_> {
     #[inline]
     fn hessian(&mut self, i: usize, j: usize, curvature: f64) {
         if i.max(j) < self.coordinates {
-            self.into.hessian[(i, j)] += curvature;
+            self.into.hessian.as_mut_slice()[j * self.coordinates + i] += curvature;
         } else {
             self.hessian_through_totals(i, j, curvature);
         }

@@ -88,7 +88,7 @@ impl Binding<'_> {
 
     /// Every row of a row set, or one row for a scalar, with what `program` reads.
     pub(super) fn whole_frame(&self, program: &Program, rows: Option<usize>) -> Frame {
-        Frame::whole(
+        Frame::in_place(
             self,
             &Needs::of(self, [program]),
             rows.map_or(1, |rows| self.lengths[rows]),

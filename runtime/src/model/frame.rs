@@ -56,7 +56,9 @@ impl Needs {
     }
 
     fn add_column(&mut self, column: usize) {
-        if let Err(at) = self.columns.binary_search(&column) {
+        if self.columns.last().is_none_or(|&last| last < column) {
+            self.columns.push(column);
+        } else if let Err(at) = self.columns.binary_search(&column) {
             self.columns.insert(at, column);
         }
     }
@@ -131,13 +133,27 @@ impl Frame {
     pub const NONE: Self = Self { rows: 0, direct: 0, weight: None, picked: None };
 
     /// All the `rows` of a row set, weighted by a column if there is one.
+    pub fn in_place(binding: &Binding, needs: &Needs, rows: usize, weight: Option<usize>) -> Self {
+        let direct = if rows.is_multiple_of(MAX_WIDTH) { rows } else { rows / BLOCK * BLOCK };
+        Self::split(binding, needs, rows, weight, direct)
+    }
+
+    /// The same for rows that are swept many times, which may repay an aligned copy.
     pub fn whole(binding: &Binding, needs: &Needs, rows: usize, weight: Option<usize>) -> Self {
-        let is_worth_aligning = rows <= BLOCK && needs.columns.len() > FEW_COLUMNS;
-        let direct = if rows.is_multiple_of(MAX_WIDTH) && !is_worth_aligning {
-            rows
+        if rows <= BLOCK && needs.columns.len() > FEW_COLUMNS {
+            Self::split(binding, needs, rows, weight, 0)
         } else {
-            (rows - 1) / BLOCK * BLOCK
-        };
+            Self::in_place(binding, needs, rows, weight)
+        }
+    }
+
+    fn split(
+        binding: &Binding,
+        needs: &Needs,
+        rows: usize,
+        weight: Option<usize>,
+        direct: usize,
+    ) -> Self {
         let weights = (direct..rows)
             .map(|row| weight.map_or(1.0, |column| binding.store.columns[column][row]));
         let picked = (direct < rows).then(|| {
@@ -212,6 +228,16 @@ impl<'v> View<'v> {
             None => &self.store.columns[column],
         };
         &values[self.start..][..self.weights.len()]
+    }
+
+    /// A strand's values, which are data.
+    #[inline(always)]
+    pub fn data(&self, values: Values) -> &'v [f64] {
+        match values {
+            Values::Ones => &ONES.0[..self.weights.len()],
+            Values::Column(column) => self.column(column),
+            Values::State(..) => unreachable!("a reading is no data"),
+        }
     }
 
     pub fn codes(&self, codes: usize) -> &'v [u32] {

@@ -11,8 +11,8 @@ mod collapse;
 mod compiled;
 mod coordinates;
 mod derivation;
-mod design;
 mod evaluator;
+mod excerpt;
 mod frame;
 #[cfg(feature = "plot")]
 mod grid;
@@ -30,7 +30,7 @@ mod work;
 
 pub use compiled::{Checked, Compiled, Datum};
 pub(crate) use coordinates::{Coordinate, State};
-pub(crate) use design::Slope;
 pub(crate) use evaluator::{Derivatives, Evaluator, Quantity, Settings};
+pub(crate) use excerpt::{Excerpt, Slope};
 pub use handle::Model;
 pub(crate) use rowwise::Rowwise;

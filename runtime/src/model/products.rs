@@ -1,21 +1,14 @@
 //! The two products of the chain rule over one block: X β, and Xᵀ W Z.
 
-use crate::math::{BLOCK, Lane, Vectorized};
+use crate::math::{Lane, Vectorized, prefetch};
 
-/// Asks for the cache line that holds the same row of the next block, in every other line of a
-/// column: the even ones if `half` is 0, else the odd. The two products take a half each, which
-/// keeps memory busy through both. With 20 columns that takes 40% off a pass over main memory.
+/// Looks ahead in every other cache line of a column: the even ones if `half` is 0, else the odd.
+/// The two products take a half each, which keeps memory busy through both.
 #[inline(always)]
-#[allow(unsafe_code)]
-fn prefetch(column: &[f64], row: usize, half: usize) {
-    #[cfg(target_arch = "x86_64")]
+fn prefetch_half(column: &[f64], row: usize, half: usize) {
     if row % 16 == 8 * half {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is only a hint.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(column.as_ptr().wrapping_add(row + BLOCK).cast()) }
+        prefetch(column, row);
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (column, row + BLOCK, half);
 }
 
 /// Σ coefficient × column, for each row.
@@ -53,7 +46,7 @@ impl Combine<'_> {
                 *sum = L::load(token, &column[lane * L::WIDTH..]).mul_add(coefficient, *sum);
             }
             if self.is_streamed {
-                (0..N).for_each(|lane| prefetch(column, lane * L::WIDTH, 0));
+                (0..N).for_each(|lane| prefetch_half(column, lane * L::WIDTH, 0));
             }
         }
         let result = &mut self.result[at..][..N * L::WIDTH];
@@ -128,21 +121,24 @@ impl Vectorized for Gram<'_> {
 impl Gram<'_> {
     #[inline(always)]
     fn strip<L: Lane, const R: usize>(&mut self, token: L::Token, j: usize) -> usize {
-        let mut i = if self.symmetric { j } else { 0 };
+        let mut i = if self.symmetric { j + self.tile::<L, R, R, true>(token, j, j) } else { 0 };
         while i < self.left.len() {
             i += match self.left.len() - i {
-                5 | 9 | 10 | 15 | 20 if R == 1 || R == 2 => self.tile::<L, 5, R>(token, i, j),
-                4.. => self.tile::<L, 4, R>(token, i, j),
-                3 => self.tile::<L, 3, R>(token, i, j),
-                2 => self.tile::<L, 2, R>(token, i, j),
-                _ => self.tile::<L, 1, R>(token, i, j),
+                5 | 9 | 10 | 15 | 20 if R == 1 || R == 2 => {
+                    self.tile::<L, 5, R, false>(token, i, j)
+                }
+                4.. => self.tile::<L, 4, R, false>(token, i, j),
+                3 => self.tile::<L, 3, R, false>(token, i, j),
+                2 => self.tile::<L, 2, R, false>(token, i, j),
+                _ => self.tile::<L, 1, R, false>(token, i, j),
             };
         }
         R
     }
 
+    /// A tile on the diagonal of a symmetric product needs only its lower triangle.
     #[inline(always)]
-    fn tile<L: Lane, const N: usize, const R: usize>(
+    fn tile<L: Lane, const N: usize, const R: usize, const IS_DIAGONAL: bool>(
         &mut self,
         token: L::Token,
         i: usize,
@@ -162,18 +158,18 @@ impl Gram<'_> {
             let weight = L::load(token, &self.weights[at..]);
             for r in 0..R {
                 let weighted = weight * L::load(token, &right[r][at..]);
-                for n in 0..N {
+                for n in if IS_DIAGONAL { r } else { 0 }..N {
                     sums[r][n] = L::load(token, &left[n][at..]).mul_add(weighted, sums[r][n]);
                 }
             }
             if R == 1 && self.is_streamed {
-                left.iter().for_each(|column| prefetch(column, at, 1));
+                left.iter().for_each(|column| prefetch_half(column, at, 1));
             }
             at += L::WIDTH;
         }
         for (r, sums) in sums.iter().enumerate() {
             let totals = &mut self.sums[(j + r) * self.left.len() + i..][..N];
-            for n in 0..N {
+            for n in if IS_DIAGONAL { r } else { 0 }..N {
                 totals[n] += sums[n].sum();
             }
         }

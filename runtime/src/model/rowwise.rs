@@ -136,29 +136,6 @@ impl Evaluator<'_> {
         select: Option<&[u32]>,
         argument: Option<&[f64]>,
     ) -> Vec<Vec<f64>> {
-        self.columns_given(program, rows, point, select, argument, &[])
-    }
-
-    /// The one output of a program that has no rows, and that loads `scalars` as its arguments.
-    pub fn scalar_given(&mut self, program: &Program, point: &[f64], scalars: &[f64]) -> f64 {
-        let Self { model, smoothing, work } = self;
-        let at = At { binding: &model.binding, point, smoothing, order: Order::Value };
-        if !work.prepare(at, &Wanted::by(at.binding, program)) {
-            return f64::NAN;
-        }
-        work.sweep(at, program, &[], &Frame::NONE, scalars).machine.slots.output(program, 0)
-    }
-
-    /// As [`Self::columns`], for a program that loads `scalars` as its arguments.
-    pub fn columns_given(
-        &mut self,
-        program: &Program,
-        rows: Option<usize>,
-        point: &[f64],
-        select: Option<&[u32]>,
-        argument: Option<&[f64]>,
-        scalars: &[f64],
-    ) -> Vec<Vec<f64>> {
         let Self { model, smoothing, work } = self;
         let binding = &*model.binding;
         let frame = match select {
@@ -171,7 +148,7 @@ impl Evaluator<'_> {
             None => binding.whole_frame(program, rows),
         };
         let at = At { binding, point, smoothing, order: Order::Value };
-        if !work.prepare(at, &Wanted::by(at.binding, program)) {
+        if !work.prepare_for(at, program) {
             return vec![vec![f64::NAN; frame.rows]; program.outputs.len()];
         }
         let mut padded = argument.unwrap_or_default().to_vec();
@@ -179,6 +156,6 @@ impl Evaluator<'_> {
             padded.len().next_multiple_of(MAX_WIDTH),
             padded.last().copied().unwrap_or_default(),
         );
-        Sweep { argument: &padded, ..work.sweep(at, program, &[], &frame, scalars) }.collect()
+        Sweep { argument: &padded, ..work.sweep(at, program, &[], &frame, &[]) }.collect()
     }
 }

@@ -13,8 +13,8 @@ use super::binding::Binding;
 use super::frame::{Frame, View};
 use super::products::{Combine, CombineExactly};
 use super::strands::{Jacobian, Values};
-use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, dispatch};
-use crate::program::{Machine, ONES, Slots, with_blocks};
+use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, dispatch, with_blocks};
+use crate::program::{Machine, Slots};
 
 /// The least work, in the units of `Function::cost`, that is worth a task: about 25 µs.
 const LEAST_TASK: usize = 100_000;
@@ -115,11 +115,10 @@ impl<'s> Sweep<'s> {
     #[inline(always)]
     fn values<'b>(&'b self, view: &View<'b>, values: Values) -> &'b [f64] {
         match values {
-            Values::Ones => &ONES.0[..view.weights.len()],
-            Values::Column(column) => view.column(column),
             Values::State(reading, position) => {
                 &self.states[reading][position][view.first_row..][..view.weights.len()]
             }
+            _ => view.data(values),
         }
     }
 

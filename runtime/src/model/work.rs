@@ -121,13 +121,6 @@ fn read_by<'p>(program: &'p Program, inputs: &'p [Input]) -> impl Iterator<Item 
 }
 
 impl Wanted {
-    /// Those that one program without derivatives uses.
-    pub fn by(binding: &Binding, program: &Program) -> Self {
-        let mut wanted = Self::default();
-        wanted.add(binding, program, &[]);
-        wanted
-    }
-
     pub fn add(&mut self, binding: &Binding, program: &Program, inputs: &[Input]) {
         for input in read_by(program, inputs) {
             match input {
@@ -202,6 +195,17 @@ impl Work {
             self.totals[number] = total;
         }
         true
+    }
+
+    /// The same for one program that has no derivatives.
+    #[inline]
+    pub fn prepare_for(&mut self, at: At, program: &Program) -> bool {
+        if at.binding.plan.ode.is_none() && at.binding.plan.totals.is_empty() {
+            return true;
+        }
+        let mut wanted = Wanted::default();
+        wanted.add(at.binding, program, &[]);
+        self.prepare(at, &wanted)
     }
 
     /// Runs a program's steps before its sweep, and lays out the readings that it uses.

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 use wilks_plan::{Fold, Function, Operand, Operation, Order, Program, Source};
 
 use super::arithmetic::{LogOfProduct, Map, Reduce};
-use super::{Slots, routine, with_blocks};
-use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, apply, apply_scalar, dispatch};
+use super::{Slots, routine};
+use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, apply, apply_scalar, dispatch, with_blocks};
 
 /// A 1 for each row.
 pub(crate) static ONES: Block = Block([1.0; BLOCK]);
@@ -163,7 +163,7 @@ fn call(
     results.iter_mut().zip(values).for_each(|(result, value)| result.0[..rows].fill(value));
 }
 
-/// Σ weight × ln(value). A whole block of unit weights takes one logarithm for eight rows.
+/// Σ weight × ln(value). A whole block of unit weights takes one logarithm.
 fn sum_of_logs(values: Argument, weights: &[f64]) -> f64 {
     if let Argument::Rows(values) = values
         && std::ptr::eq(weights, &ONES.0[..])

@@ -4,9 +4,9 @@ mod arithmetic;
 mod block;
 mod routine;
 mod scalar;
-mod scratch;
 
 pub use block::{KernelBlock, RowKernel};
 pub(crate) use block::{Machine, ONES, run_body};
 pub(crate) use scalar::{Slots, run_scalar};
-pub(crate) use scratch::with_blocks;
+
+pub(crate) use crate::math::with_blocks;

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 use wilks_plan::{Load, Operand, Operation, Program, Step};
 
-use super::{KernelBlock, RowKernel, routine, with_blocks};
-use crate::math::{Argument, apply_scalar};
+use super::{KernelBlock, RowKernel, routine};
+use crate::math::{Argument, apply_scalar, with_blocks};
 
 /// A program's scalars.
 #[derive(Default)]

@@ -3,11 +3,11 @@
 
 use wilks_plan::{Arithmetic, Coefficient, Function, Level};
 
-use super::algebra::{LinearForm, factors, invert_once, linear_form, product, terms};
+use super::algebra::{LinearForm, difference, factors, invert_once, linear_form, product, terms};
 use super::magnitudes::Wanted;
 use super::recipe::{Focus, Progress, Recipe};
 use crate::families::{Sample, Summary};
-use crate::graph::Node;
+use crate::graph::{Node, Op};
 
 impl Sample for Recipe<'_> {
     fn value(&self) -> Node {
@@ -129,13 +129,24 @@ impl Recipe<'_> {
             self.progress[coefficient.parameter()] == Progress::Provisional
         };
         if form.iter().all(is_provisional) {
-            self.regress(&form, target - node, Level::Alone, 0.0.into());
+            match (intercept(&form), difference(target, node)) {
+                (Some((own, by)), gap) if form.len() == 1 && gap.rows().is_none() => {
+                    self.set(own.parameter(), Node::parameter(own.parameter()) + gap / by);
+                }
+                _ => self.regress(&form, target - node, Level::Alone, 0.0.into()),
+            }
         } else if let (Some(constant), None) = (intercept(&form), target.rows()) {
             // The slopes start at 0.
             for (coefficient, _) in form.iter().filter(|&&term| term != constant) {
                 self.set(coefficient.parameter(), 0.0.into());
             }
-            self.regress(&vec![constant], target - node, Level::Alone, 0.0.into());
+            let is_in_form = |wanted| form.iter().any(|&(own, _)| own == wanted);
+            match node.op() {
+                Op::Predictor(terms) if terms.iter().all(|term| is_in_form(term.coefficient)) => {
+                    self.set(constant.0.parameter(), target / constant.1);
+                }
+                _ => self.regress(&vec![constant], target - node, Level::Alone, 0.0.into()),
+            }
         } else {
             self.regress(&form, target - node, level, seed);
         }

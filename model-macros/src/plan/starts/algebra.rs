@@ -18,6 +18,15 @@ pub fn terms(sum: Node) -> Vec<Node> {
     sum.signed_terms().into_iter().flat_map(open).collect()
 }
 
+/// a − b, without the terms that they share.
+pub fn difference(a: Node, b: Node) -> Node {
+    let (mut added, mut taken) = (terms(a), terms(b));
+    taken.retain(|term| {
+        added.iter().position(|own| own == term).map(|at| added.remove(at)).is_none()
+    });
+    added.into_iter().sum::<Node>() - taken.into_iter().sum::<Node>()
+}
+
 fn predictor_terms(predictor: Node) -> Vec<(Coefficient, Node)> {
     let Op::Predictor(terms) = predictor.op() else { return Vec::new() };
     let multipliers = predictor.arguments();

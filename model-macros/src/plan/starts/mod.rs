@@ -63,7 +63,7 @@ fn focus_on(statement: &Statement, distribution: &Distribution) -> Focus {
     let mut focus = Focus { rows: statement.rows, ..Focus::on(lo) };
     focus.weight = statement.where_taken(statement.weight.unwrap_or(1.0.into()), 0.0);
     if lo != hi {
-        if support.lo.is_data() {
+        if support.lo.is_data() && !hi.is(f64::INFINITY) {
             lo = lo.at_least(support.lo);
         }
         focus.is_open = hi.equal(f64::INFINITY);

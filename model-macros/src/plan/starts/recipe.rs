@@ -10,6 +10,7 @@ use crate::graph::{Node, Rows};
 use crate::lower::Lowered;
 use crate::plan::builder::Builder;
 use crate::plan::ode::readings;
+use crate::plan::schedule::{Style, schedule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
@@ -168,7 +169,9 @@ impl<'a> Recipe<'a> {
     }
 
     fn program(&mut self, outputs: &[Node]) -> Program {
-        self.builder.program(&readings(outputs))
+        // Only a recipe that is run for many candidates repays compiling.
+        let style = Style { statistics: &[], fused: !self.starts.unimodal };
+        schedule(self.builder, &readings(outputs), &style)
     }
 
     fn weight_on(&self, rows: Rows) -> Node {

@@ -7,6 +7,26 @@ use super::{Panel, add_scaled, dot};
 /// The columns that are finished together, after one matrix product brings them up to date.
 const BLOCK: usize = 32;
 
+/// The rows of a column that are brought up to date together.
+const STRIP: usize = 8;
+
+/// Calls an inlined function of the numbers of sparse and dense rows. Small sizes are passed as
+/// constants, so that their loops are unrolled, which makes them three times as fast.
+macro_rules! sized {
+    ($panel:expr, $function:ident($($argument:expr),*)) => {
+        match ($panel.sparse, $panel.dense()) {
+            (0, 1) => $function(0, 1, $($argument),*),
+            (0, 2) => $function(0, 2, $($argument),*),
+            (0, 3) => $function(0, 3, $($argument),*),
+            (0, 4) => $function(0, 4, $($argument),*),
+            (0, 5) => $function(0, 5, $($argument),*),
+            (0, 6) => $function(0, 6, $($argument),*),
+            (0, 7) => $function(0, 7, $($argument),*),
+            (sparse, dense) => $function(sparse, dense, $($argument),*),
+        }
+    };
+}
+
 /// L, of unit diagonal, with the pivots D stored in its place.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Factor {
@@ -22,70 +42,22 @@ impl Factor {
 
     /// Factors the matrix with `shift(i)` added to its diagonal. False unless positive definite.
     pub fn compute(&mut self, matrix: &Panel, shift: impl Fn(usize) -> f64) -> bool {
-        let (sparse, dense) = (matrix.sparse, matrix.dense());
-        self.lower.sparse = sparse;
+        self.lower.sparse = matrix.sparse;
         self.lower.columns.clone_from(&matrix.columns);
         self.lower.diagonal.clear();
         self.lower.diagonal.extend(matrix.diagonal.iter().enumerate().map(|(i, h)| h + shift(i)));
-        self.least_pivot = 1.0;
-        let Panel { diagonal, columns, .. } = &mut self.lower;
-        if !diagonal.iter().all(|&entry| entry > 0.0 && entry < f64::INFINITY) {
-            return false;
-        }
-        for (column, pivot) in columns.chunks_exact_mut(dense.max(1)).zip(&diagonal[..sparse]) {
-            column.iter_mut().for_each(|entry| *entry /= pivot);
-        }
-        // How many earlier columns the present block has had taken from it.
-        let mut updated = 0;
-        for row in 0..dense {
-            let j = sparse + row;
-            if row % BLOCK == 0 {
-                let rows = row..dense.min(row + BLOCK);
-                rows.clone().for_each(|i| columns[(sparse + i) * dense + i] = diagonal[sparse + i]);
-                updated = 0;
-                if j >= BLOCK && dense - row >= 8 {
-                    update_block(columns, &diagonal[..j], dense, rows);
-                    updated = j;
-                }
-            }
-            let (done, rest) = columns.split_at_mut(j * dense);
-            let column = &mut rest[row..dense];
-            let earlier = |k: usize| &done[k * dense + row..(k + 1) * dense];
-            subtract_columns(column, updated..j, earlier, |k| done[k * dense + row] * diagonal[k]);
-            let pivot = column[0];
-            if pivot.is_nan() || pivot <= 0.0 {
-                return false;
-            }
-            self.least_pivot = self.least_pivot.min(pivot / diagonal[j]);
-            diagonal[j] = pivot;
-            let reciprocal = pivot.recip();
-            column.iter_mut().for_each(|entry| *entry *= reciprocal);
-        }
-        true
+        self.finish()
     }
 
-    /// Replaces x by L⁻¹x.
-    fn forward(&self, x: &mut [f64]) {
-        for j in 0..x.len() {
-            let ((first, below), scale) = (self.lower.below(j), -x[j]);
-            add_scaled(&mut x[first..], scale, below);
-        }
+    #[inline(never)]
+    fn finish(&mut self) -> bool {
+        let Self { lower, least_pivot } = self;
+        sized!(lower, eliminate(&mut lower.diagonal, &mut lower.columns, least_pivot))
     }
 
     /// Replaces x by A⁻¹x, and returns xᵀA⁻¹x.
     pub fn solve(&self, x: &mut [f64]) -> f64 {
-        self.forward(x);
-        let mut form = 0.0;
-        for (x, pivot) in x.iter_mut().zip(self.pivots()) {
-            let scaled = *x / pivot;
-            form += *x * scaled;
-            *x = scaled;
-        }
-        for j in (0..x.len()).rev() {
-            let (first, below) = self.lower.below(j);
-            x[j] -= dot(below, &x[first..]);
-        }
-        form
+        sized!(self.lower, substitute(&self.lower.diagonal, &self.lower.columns, x))
     }
 
     /// W = D^-½ L⁻¹, which is lower triangular with WᵀW = A⁻¹, as the diagonal of its sparse rows
@@ -122,24 +94,100 @@ impl Factor {
     }
 }
 
-/// target −= Σ weight(k) × column(k), four columns at a time to spare loads and stores.
-#[inline]
-fn subtract_columns<'c>(
-    target: &mut [f64],
-    range: std::ops::Range<usize>,
-    column: impl Fn(usize) -> &'c [f64],
-    weight: impl Fn(usize) -> f64,
-) {
-    let (mut k, length) = (range.start, target.len());
-    while k + 4 <= range.end {
-        let [a, b, c, d] = [k, k + 1, k + 2, k + 3].map(|k| &column(k)[..length]);
-        let w = [k, k + 1, k + 2, k + 3].map(&weight);
-        for i in 0..length {
-            target[i] -= (w[0] * a[i] + w[1] * b[i]) + (w[2] * c[i] + w[3] * d[i]);
-        }
-        k += 4;
+/// Turns a panel into its factor. False unless it is positive definite.
+#[inline(always)]
+fn eliminate(
+    sparse: usize,
+    dense: usize,
+    diagonal: &mut [f64],
+    columns: &mut [f64],
+    least_pivot: &mut f64,
+) -> bool {
+    let (diagonal, columns) =
+        (&mut diagonal[..sparse + dense], &mut columns[..dense * (sparse + dense)]);
+    *least_pivot = 1.0;
+    if !diagonal.iter().all(|&entry| entry > 0.0 && entry < f64::INFINITY) {
+        return false;
     }
-    (k..range.end).for_each(|k| add_scaled(target, -weight(k), column(k)));
+    for (column, pivot) in columns.chunks_exact_mut(dense.max(1)).zip(&diagonal[..sparse]) {
+        column.iter_mut().for_each(|entry| *entry /= pivot);
+    }
+    // How many earlier columns the present block has had taken from it.
+    let mut updated = 0;
+    for row in 0..dense {
+        let j = sparse + row;
+        if row % BLOCK == 0 {
+            let rows = row..dense.min(row + BLOCK);
+            rows.clone().for_each(|i| columns[(sparse + i) * dense + i] = diagonal[sparse + i]);
+            updated = 0;
+            if j >= BLOCK && dense - row >= 8 {
+                update_block(columns, &diagonal[..j], dense, rows);
+                updated = j;
+            }
+        }
+        let (done, rest) = columns.split_at_mut(j * dense);
+        let (column, earlier) = (&mut rest[..dense], &done[updated * dense..]);
+        // The top strip may reach above the diagonal, where entries mean nothing.
+        let mut end = dense;
+        while end > row && end >= STRIP {
+            end -= STRIP;
+            subtract_earlier::<STRIP>(column, end, row, earlier, &diagonal[updated..j]);
+        }
+        for first in row..end {
+            subtract_earlier::<1>(column, first, row, earlier, &diagonal[updated..j]);
+        }
+        let pivot = column[row];
+        if pivot.is_nan() || pivot <= 0.0 {
+            return false;
+        }
+        let (reciprocal, share) = (pivot.recip(), pivot / diagonal[j]);
+        *least_pivot = if share < *least_pivot { share } else { *least_pivot };
+        diagonal[j] = pivot;
+        column[row + 1..].iter_mut().for_each(|entry| *entry *= reciprocal);
+    }
+    true
+}
+
+/// Takes from `N` entries of the column whose diagonal is in `row` what is due to earlier columns.
+#[inline(always)]
+fn subtract_earlier<const N: usize>(
+    column: &mut [f64],
+    first: usize,
+    row: usize,
+    earlier: &[f64],
+    pivots: &[f64],
+) {
+    let (dense, own) = (column.len(), &mut column[first..first + N]);
+    let mut rest: [f64; N] = std::array::from_fn(|i| own[i]);
+    for (k, pivot) in pivots.iter().enumerate() {
+        let other = &earlier[k * dense..][..dense];
+        let (weight, other) = (other[row] * pivot, &other[first..first + N]);
+        (0..N).for_each(|i| rest[i] -= weight * other[i]);
+    }
+    own.copy_from_slice(&rest);
+}
+
+/// Forward and back substitution.
+#[inline(always)]
+fn substitute(sparse: usize, dense: usize, pivots: &[f64], columns: &[f64], x: &mut [f64]) -> f64 {
+    let size = sparse + dense;
+    let (pivots, columns, x) = (&pivots[..size], &columns[..dense * size], &mut x[..size]);
+    let below = |j: usize| {
+        let first = (j + 1).max(sparse);
+        (first, &columns[j * dense + first - sparse..(j + 1) * dense])
+    };
+    let mut form = 0.0;
+    for j in 0..size {
+        let ((first, below), own) = (below(j), x[j]);
+        add_scaled(&mut x[first..], -own, below);
+        x[j] = own / pivots[j];
+        form += own * x[j];
+    }
+    for j in (0..size).rev() {
+        let (first, below) = below(j);
+        x[j] -= dot(below, &x[first..]);
+    }
+    form
 }
 
 /// Subtracts from the next columns, whose diagonal entries are in `rows`, what is due to the

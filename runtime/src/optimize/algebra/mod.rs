@@ -7,6 +7,7 @@ pub(super) use factor::Factor;
 pub(super) use panel::Panel;
 
 /// Σ aᵢbᵢ, in four independent sums so that it vectorises.
+#[inline(always)]
 pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_chunks, a_rest), (b_chunks, b_rest)) =
         (a.as_chunks::<4>(), b[..a.len()].as_chunks::<4>());
@@ -19,6 +20,7 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 /// y += scale × x.
+#[inline(always)]
 pub(super) fn add_scaled(y: &mut [f64], scale: f64, x: &[f64]) {
     for (y, x) in y.iter_mut().zip(x) {
         *y += scale * x;

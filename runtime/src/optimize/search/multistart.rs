@@ -68,9 +68,10 @@ pub(super) fn explore(
     let (mut tried, mut last_gain, mut agree, mut grace) = (0, 0, true, GRACE);
     for _ in 0..options.starts.unwrap_or(0).saturating_add(4 * MOST_STARTS) {
         let next = leading.next().or_else(|| {
-            further
-                .get_or_insert_with(|| agenda.starts.further(&model, &descent.problem.evaluator))
-                .next()
+            let further = further
+                .get_or_insert_with(|| agenda.starts.further(&model, &descent.problem.evaluator));
+            let is_extra = agree && tried >= LEAST_STARTS && options.starts.is_none();
+            if is_extra { further.next_at_hand() } else { further.next() }
         });
         let Some(mut start) = next else { break };
         agenda.integers.iter().for_each(|&(i, value)| start[i] = value);

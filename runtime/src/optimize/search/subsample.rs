@@ -26,12 +26,15 @@ pub(super) fn explore(descent: &mut Descent, options: &Options) -> Vec<Ending> {
         );
         sizes.push(least);
     }
-    let starts = Starts::new(&model, &mut descent.problem.evaluator);
-    let agenda =
-        Agenda { starts: &starts, neighbour: None, integers: &[], is_subsample: !sizes.is_empty() };
+    // A start need be possible only on the rows that it descends on.
+    let explore = |descent: &mut Descent, goal: Goal, is_subsample: bool| {
+        let starts = Starts::new(&model, &mut descent.problem.evaluator);
+        let agenda = Agenda { starts: &starts, neighbour: None, integers: &[], is_subsample };
+        multistart::explore(descent, &agenda, goal, options)
+    };
     while let Some(size) = sizes.pop() {
         descent.problem.switch(&model.subsample(size));
-        let endings = multistart::explore(descent, &agenda, rough(rows, size), options);
+        let endings = explore(descent, rough(rows, size), true);
         // A rare level or event can leave a subsample without an optimum. A larger one may have it.
         let endings = climb(descent, &model, endings, size, &sizes);
         if let Some(endings) = endings {
@@ -40,7 +43,7 @@ pub(super) fn explore(descent: &mut Descent, options: &Options) -> Vec<Ending> {
             descent.problem.switch(&model);
         }
     }
-    multistart::explore(descent, &agenda, Goal::FIT, options)
+    explore(descent, Goal::FIT, false)
 }
 
 /// The goal for a subsample: a tenth of its own standard errors, in those of all the rows.

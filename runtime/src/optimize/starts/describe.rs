@@ -2,83 +2,112 @@
 
 use wilks_plan::StartStep;
 
-use super::draws::draw;
+use crate::math::{Columns, Lane, Vectorized};
 
-/// Sums are kept in this many parts, so that the compiler can use vectors.
-const PARTS: usize = 8;
+/// A quantile's level may be out by this much, or by less where there are many rows.
+const LEVEL_ERROR: f64 = 0.035;
 
-/// Quantiles are those of a third of the rows, or of this many draws if that is more.
-const FEWEST_DRAWS: usize = 47;
-
-/// Fills `slots` as `StartStep::Describe` says, from the rows that have a weight and a finite
-/// value. Gives how many those are. It overwrites the other rows.
-pub(super) fn describe(
-    weights: &mut [f64],
-    values: &mut [f64],
-    levels: &[f64],
-    slots: &mut [f64],
-) -> usize {
-    let is_useful = |weight: f64, value: f64| (weight > 0.0) & value.is_finite();
-    let first = weights.iter().zip(&*values).find(|&(&weight, &value)| is_useful(weight, value));
-    let first = first.map_or(f64::NAN, |(_, &value)| value);
-    let mut useful = 0;
-    for (weight, value) in weights.iter_mut().zip(&mut *values) {
-        let counts = is_useful(*weight, *value);
-        (*weight, *value) = if counts { (*weight, *value) } else { (0.0, first) };
-        useful += usize::from(counts);
-    }
-    let rows = (&*weights, &*values);
-    let add = |a: f64, b: f64| a + b;
-    let total = fold(rows, 0.0, |weight, _| weight, add);
-    let mean = first + fold(rows, 0.0, |weight, x| weight * (x - first), add) / total;
-    let least = fold(rows, first, |_, x| x, |a, b| if b < a { b } else { a });
-    let greatest = fold(rows, first, |_, x| x, |a, b| if b > a { b } else { a });
-    // In units of the range, so that the squares neither overflow nor vanish.
-    let unit = (greatest - least).recip();
-    let squares = fold(rows, 0.0, |weight, x| weight * ((x - mean) * unit).powi(2), add);
-    let sd = [(squares / total).sqrt() / unit, 0.1 * mean.abs()].into_iter().find(|&sd| sd > 0.0);
-    let (statistics, quantiles) = slots.split_at_mut(StartStep::STATISTICS);
-    statistics.copy_from_slice(&[total, mean, sd.unwrap_or(1.0), least, greatest]);
-
-    if !levels.is_empty() {
-        let mut draws = resample(rows, total);
-        for (level, quantile) in levels.iter().zip(quantiles) {
-            let at = ((level * draws.len() as f64) as usize).min(draws.len() - 1);
-            *quantile = *draws.select_nth_unstable_by(at, f64::total_cmp).1;
-        }
-    }
-    useful
+/// Fills `slots` as `StartStep::Describe` says, from its program's `outputs` on the rows that have
+/// a weight and a finite value. Gives how many those are. It overwrites the other rows.
+pub(super) struct Describe<'a> {
+    pub outputs: &'a mut Columns,
+    pub slots: &'a mut [f64],
 }
 
-fn fold(
-    (weights, values): (&[f64], &[f64]),
-    initial: f64,
-    term: impl Fn(f64, f64) -> f64,
-    combine: impl Fn(f64, f64) -> f64,
+impl Vectorized for Describe<'_> {
+    type Output = usize;
+
+    #[inline(always)]
+    fn run<L: Lane>(self, token: L::Token) -> usize {
+        let mut outputs = self.outputs.each_mut();
+        let (Some(weights), Some(values)) = (outputs.next(), outputs.next()) else { return 0 };
+        let first =
+            weights.iter().zip(&*values).find(|&(&weight, x)| weight > 0.0 && x.is_finite());
+        let first = first.map_or(f64::NAN, |(_, &value)| value);
+
+        let (zero, origin) = (L::splat(token, 0.0), L::splat(token, first));
+        let (mut useful, mut total, mut sum, mut ends) = (0, zero, zero, [origin; 2]);
+        for (weights, values) in
+            weights.chunks_exact_mut(L::WIDTH).zip(values.chunks_exact_mut(L::WIDTH))
+        {
+            let (weight, x) = (L::load(token, weights), L::load(token, values));
+            let counts = weight.above(0.0) & x.abs().below(f64::INFINITY);
+            let (weight, x) = (L::select(counts, weight, zero), L::select(counts, x, origin));
+            weight.store(weights);
+            x.store(values);
+            useful += L::count(counts);
+            (total, sum) = (total + weight, weight.mul_add(x - origin, sum));
+            ends = [x.min(ends[0]), x.max(ends[1])];
+        }
+        let (total, least, greatest) = (total.sum(), ends[0].least(), -(-ends[1]).least());
+        let mean = first + sum.sum() / total;
+
+        // In units of the range, so that the squares neither overflow nor vanish.
+        let (unit, mut squares) = ((greatest - least).recip(), zero);
+        for (weights, values) in weights.chunks_exact(L::WIDTH).zip(values.chunks_exact(L::WIDTH)) {
+            let deviation = (L::load(token, values) - mean) * unit;
+            squares = (L::load(token, weights) * deviation).mul_add(deviation, squares);
+        }
+        let sds = [(squares.sum() / total).sqrt() / unit, 0.1 * mean.abs()];
+        let sd = sds.into_iter().find(|&sd| sd > 0.0).unwrap_or(1.0);
+        let (statistics, quantiles) = self.slots.split_at_mut(StartStep::STATISTICS);
+        statistics.copy_from_slice(&[total, mean, sd, least, greatest]);
+
+        let slack = total * LEVEL_ERROR.min(7.0 / useful as f64);
+        for (level, slot) in outputs.zip(quantiles) {
+            *slot = quantile::<L>(token, weights, values, level[0] * total, slack, greatest);
+        }
+        useful
+    }
+}
+
+/// A value with `wanted` of the weight at or below it, give or take `slack`, or else the least that
+/// has more. This is quickselect, with a pass that only counts in place of each partition.
+#[inline(always)]
+fn quantile<L: Lane>(
+    token: L::Token,
+    weights: &[f64],
+    values: &[f64],
+    wanted: f64,
+    slack: f64,
+    greatest: f64,
 ) -> f64 {
-    let mut parts = [initial; PARTS];
-    let mut take = |weights: &[f64], values: &[f64]| {
-        for (part, (&weight, &value)) in parts.iter_mut().zip(weights.iter().zip(values)) {
-            *part = combine(*part, term(weight, value));
+    let zero = L::splat(token, 0.0);
+    let (mut low, mut high) = (f64::NEG_INFINITY, greatest);
+    let (lanes, mut place) = (values.len() / L::WIDTH, 0);
+    // Lanes are visited far apart, so that sorted rows give good pivots too.
+    let leap = (1..).map(|more| lanes * 3 / 8 + more).find(|&leap| is_coprime(leap, lanes));
+    for _ in 0..lanes {
+        place += leap.unwrap_or(1);
+        place -= if place >= lanes { lanes } else { 0 };
+        let candidates = L::load(token, &values[place * L::WIDTH..]);
+        loop {
+            let is_inside = candidates.above(low) & candidates.below(high);
+            if !L::any(is_inside) {
+                break;
+            }
+            let pivot = candidates.compress(is_inside).first();
+            let mut below = [zero; 2];
+            for (weights, values) in
+                weights.chunks_exact(L::WIDTH).zip(values.chunks_exact(L::WIDTH))
+            {
+                let weight =
+                    L::load(token, weights).replace(L::load(token, values).above(pivot), 0.0);
+                below = [below[1], below[0] + weight];
+            }
+            let excess = (below[0] + below[1]).sum() - wanted;
+            if excess.abs() < slack {
+                return pivot;
+            }
+            (low, high) = if excess < 0.0 { (pivot, high) } else { (low, pivot) };
         }
-    };
-    let (weights, values) = (weights.chunks_exact(PARTS), values.chunks_exact(PARTS));
-    take(weights.remainder(), values.remainder());
-    weights.zip(values).for_each(|(weights, values)| take(weights, values));
-    parts.into_iter().fold(initial, combine)
+    }
+    high
 }
 
-/// Values of equal weight that stand for the rows: one from each equal stretch of their weight.
-fn resample((weights, values): (&[f64], &[f64]), total: f64) -> Vec<f64> {
-    let count = (values.len() / 3).max(FEWEST_DRAWS);
-    let (mut row, mut passed) = (0, 0.0);
-    let pick = |number: usize| {
-        let place = (number as f64 + draw(number, 0)) * (total / count as f64);
-        while row + 1 < weights.len() && passed + weights[row] <= place {
-            passed += weights[row];
-            row += 1;
-        }
-        values.get(row).copied().unwrap_or(f64::NAN)
-    };
-    (0..count).map(pick).collect()
+fn is_coprime(mut a: usize, mut b: usize) -> bool {
+    while b != 0 {
+        (a, b) = (b, a % b);
+    }
+    a == 1
 }

@@ -2,7 +2,7 @@
 
 use super::bounds::Bounds;
 use super::draws::draw;
-use super::recipe::{Manner, follow};
+use super::recipe::Manner;
 use super::{Starts, objective};
 use crate::model::{Evaluator, Model};
 
@@ -21,6 +21,8 @@ pub(crate) struct Further<'s, 'a> {
     rounds: std::ops::Range<usize>,
     /// The rest of this round's points, the best last.
     pending: Vec<Vec<f64>>,
+    /// The round's runners-up, in the same order.
+    spare: Vec<Vec<f64>>,
 }
 
 impl Starts {
@@ -37,6 +39,7 @@ impl Starts {
             places: self.places.all.get(1..).unwrap_or_default(),
             rounds: 0..if self.places.all.is_empty() { MOST_ROUNDS } else { 0 },
             pending: Vec::new(),
+            spare: Vec::new(),
         }
     }
 }
@@ -47,7 +50,7 @@ impl Further<'_, '_> {
         let has_draws = !model.plan().starts.draws.is_empty();
         let manner = Manner { candidate, ..Manner::default() };
         let mut point = if has_draws {
-            follow(model, evaluator, &starts.bounds, slots, manner)
+            starts.sample.follow(model, evaluator, &starts.bounds, slots, manner)
         } else {
             starts.first()
         };
@@ -59,8 +62,17 @@ impl Further<'_, '_> {
         point
     }
 
-    /// The best of a round's candidates that lie apart, as neighbours would reach one optimum.
-    fn round(&mut self, round: usize) -> Vec<Vec<f64>> {
+    /// The next point, taking a runner-up rather than ranking another round.
+    pub fn next_at_hand(&mut self) -> Option<Vec<f64>> {
+        if self.pending.is_empty() && !self.spare.is_empty() {
+            self.spare.pop()
+        } else {
+            self.next()
+        }
+    }
+
+    /// Takes the best of a round's candidates that lie apart, as neighbours would reach one optimum.
+    fn round(&mut self, round: usize) {
         let recipe = &self.model.plan().starts;
         let mut ranked = Vec::with_capacity(recipe.candidates);
         for candidate in (1..=recipe.candidates).map(|own| round * recipe.candidates + own) {
@@ -78,11 +90,12 @@ impl Further<'_, '_> {
         for (_, candidate, point) in ranked {
             let is_new =
                 |(other, known): &(usize, _)| are_apart(candidate, *other) && *known != point;
-            if kept.len() < recipe.kept && kept.iter().all(is_new) {
+            if kept.len() < 2 * recipe.kept && kept.iter().all(is_new) {
                 kept.push((candidate, point));
             }
         }
-        kept.into_iter().rev().map(|(_, point)| point).collect()
+        self.spare = kept.into_iter().rev().map(|(_, point)| point).collect();
+        self.pending = self.spare.split_off(self.spare.len().saturating_sub(recipe.kept));
     }
 }
 
@@ -91,12 +104,12 @@ impl Iterator for Further<'_, '_> {
 
     fn next(&mut self) -> Option<Vec<f64>> {
         if let Some(held) = self.places.split_off_first() {
-            let Self { model, evaluator, slots, .. } = self;
-            return Some(follow(model, evaluator, held, slots, Manner::default()));
+            let Self { starts, model, evaluator, slots, .. } = self;
+            return Some(starts.sample.follow(model, evaluator, held, slots, Manner::default()));
         }
         while self.pending.is_empty() {
             let round = self.rounds.next()?;
-            self.pending = self.round(round);
+            self.round(round);
         }
         self.pending.pop()
     }

@@ -14,7 +14,7 @@ use wilks_plan::Order;
 use self::bounds::Bounds;
 use self::draws::draw;
 use self::ode::Places;
-use self::recipe::{Manner, follow};
+use self::recipe::{Manner, Sample};
 use crate::model::{Derivatives, Evaluator, Model, Quantity, Settings, State};
 
 /// How many candidates are tried for a point where the objective is finite.
@@ -26,6 +26,7 @@ const SMALL_SLOPE: f64 = 0.1;
 /// The user's own starts are not among them.
 pub(crate) struct Starts {
     bounds: Bounds,
+    sample: Sample,
     slots: Vec<f64>,
     first: Vec<f64>,
     places: Places,
@@ -48,11 +49,11 @@ impl Starts {
     }
 
     fn within(bounds: Bounds, model: &Model, evaluator: &mut Evaluator) -> Self {
-        let mut slots = Vec::new();
+        let (sample, mut slots) = (Sample::new(model), Vec::new());
         let places = Places::new(model, &bounds);
         let placed = places.all.first().unwrap_or(&bounds);
-        let first = follow(model, evaluator, placed, &mut slots, Manner::default());
-        let mut starts = Self { bounds, slots, first, places };
+        let first = sample.follow(model, evaluator, placed, &mut slots, Manner::default());
+        let mut starts = Self { bounds, sample, slots, first, places };
         starts.orient(model, evaluator);
         if !model.plan().starts.is_safe && !objective(evaluator, &starts.first).is_finite() {
             starts.rescue(model, evaluator);
@@ -92,7 +93,7 @@ impl Starts {
                 is_thorough: attempt < 2,
                 is_flat: attempt % 2 == 1,
             };
-            let mut point = follow(model, evaluator, &self.bounds, &mut slots, manner);
+            let mut point = self.sample.follow(model, evaluator, &self.bounds, &mut slots, manner);
             if attempt >= MOST_RESCUES / 2 || model.plan().starts.draws.is_empty() {
                 self.shake(&mut point, manner.candidate, attempt as f64 / 4.0);
             }

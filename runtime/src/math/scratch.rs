@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use crate::math::{BLOCK, Block};
+use super::block::{BLOCK, Block};
 
 /// A larger set (2 MB) is given back to the allocator.
 const MOST_KEPT: usize = 1024;
@@ -13,7 +13,7 @@ thread_local! {
 }
 
 /// Lends `count` blocks, which hold whatever was last in them.
-pub(crate) fn with_blocks<T>(count: usize, work: impl FnOnce(&mut [Block]) -> T) -> T {
+pub fn with_blocks<T>(count: usize, work: impl FnOnce(&mut [Block]) -> T) -> T {
     let mut blocks = SPARE.with_borrow_mut(Vec::pop).unwrap_or_default();
     if blocks.len() < count {
         blocks.resize(count, Block([0.0; BLOCK]));
