@@ -98,7 +98,10 @@ impl Binding<'_> {
 
     fn scalar(&self, program: &Program, rows: Option<usize>) -> f64 {
         match rows {
-            None => self.begin(program, &[]).output(program, 0),
+            None => match (&program.loads[..], &program.before[..]) {
+                (&[Load::Number(number)], []) => number,
+                _ => self.begin(program, &[]).output(program, 0),
+            },
             Some(_) => {
                 self.reduce(program, &self.whole_frame(program, rows), &[], true).output(program, 0)
             }

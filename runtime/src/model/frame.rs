@@ -92,15 +92,24 @@ impl Picked {
         let aligned = values.as_ptr().align_offset(MAX_WIDTH * size_of::<f64>()) % MAX_WIDTH;
         values.resize(aligned, 0.0);
         let mut places = smallvec::smallvec![0; needs.columns.last().map_or(0, |last| last + 1)];
-        let run = origin[..rows]
-            .is_sorted_by(|a, b| a + 1 == *b)
-            .then(|| origin.first().map_or(0, |&first| first as usize));
+        // Leading rows that come in runs of a cache line are copied a line at a time.
+        let lines = origin.as_chunks::<MAX_WIDTH>().0;
+        let is_run = |line: &&[u32; MAX_WIDTH]| line.is_sorted_by(|a, b| a + 1 == *b);
+        let (lines, others) = lines.split_at(lines.iter().take_while(is_run).count());
+        let is_one_run = lines.is_sorted_by(|a, b| a[MAX_WIDTH - 1] + 1 == b[0]);
         for (place, &column) in (0..).zip(&needs.columns) {
             places[column] = place;
             let column = &store.columns[column][..];
-            let copied = run.map_or(&[][..], |first| &column[first..first + rows]);
-            values.extend_from_slice(copied);
-            values.extend(origin[copied.len()..].iter().map(|&row| column[row as usize]));
+            match lines.first() {
+                Some(first) if is_one_run => {
+                    values
+                        .extend_from_slice(&column[first[0] as usize..][..lines.len() * MAX_WIDTH]);
+                }
+                _ => lines.iter().for_each(|line| {
+                    values.extend_from_slice(&column[line[0] as usize..][..MAX_WIDTH]);
+                }),
+            }
+            values.extend(others.as_flattened().iter().map(|&row| column[row as usize]));
         }
         values.extend(weights.take(rows));
         values.resize(values.len() + stride - rows, 0.0);

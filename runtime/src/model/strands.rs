@@ -70,7 +70,9 @@ impl Strands {
         let (parameters, totals) = (plan.parameters.len(), plan.totals.len());
         let scalars =
             offsets[..parameters].iter().copied().chain((offsets[parameters]..).take(totals));
-        let mut all = Vec::with_capacity(2 * parameters + totals + 32);
+        let terms: usize = plan.predictors.iter().map(|predictor| predictor.terms.len()).sum();
+        let mut all =
+            Vec::with_capacity(parameters + totals + terms + store.columns.len() - plan.columns);
         all.extend(scalars.map(|first| Strand::dense(first, Values::Ones)));
         let mut ends = Vec::new();
         for predictor in &plan.predictors {

@@ -23,6 +23,8 @@ impl Slots {
     #[inline]
     pub fn begin(&mut self, program: &Program, load: impl Fn(Load) -> f64) {
         if self.values.len() < program.slots {
+            // Room for most programs at once.
+            self.values.reserve(program.slots.max(96));
             self.values.resize(program.slots, 0.0);
         }
         for (slot, &wanted) in self.values.iter_mut().zip(&program.loads) {

@@ -64,7 +64,8 @@ pub(super) fn explore(
     let enough = agenda.starts.enough().map(|enough| given_starts + enough);
     let mut leading = users.into_iter().chain(agenda.neighbour.map(<[f64]>::to_vec)).chain([first]);
     let mut further = None;
-    let (mut endings, spent): (Vec<Ending>, _) = (Vec::new(), descent.problem.budget.evaluations);
+    let (mut endings, spent): (Vec<Ending>, _) =
+        (Vec::with_capacity(1), descent.problem.budget.evaluations);
     let (mut tried, mut last_gain, mut agree, mut grace) = (0, 0, true, GRACE);
     for _ in 0..options.starts.unwrap_or(0).saturating_add(4 * MOST_STARTS) {
         let next = leading.next().or_else(|| {
