@@ -208,6 +208,19 @@ pub struct Report {
     pub parameters: Vec<usize>,
     /// Its value, on each row if it has rows.
     pub formula: Formula,
+    /// How it changes with the continuous parameters.
+    pub texture: Texture,
+}
+
+/// How smooth a report is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Texture {
+    /// It has derivatives wherever it is finite.
+    Smooth,
+    /// It has corners, from `abs`, `min` or `max`.
+    Kinked,
+    /// It jumps, as a count's quantile does.
+    Stepped,
 }
 
 /// A corner |x| in the log-posterior, from `abs`, `min`, `max` or a family such as `Laplace`.

@@ -23,6 +23,8 @@ pub struct Starts {
     pub draws: Vec<usize>,
     /// Parameters, each with the two constants between which its prior confines it.
     pub supports: Vec<(usize, [usize; 2])>,
+    /// For each two arms of a mixture that differ only in their parameters, those in pairs.
+    pub twins: Vec<Vec<[usize; 2]>>,
     /// How many further candidates to rank by the objective in one round.
     pub candidates: usize,
     /// How many of them to fit from.

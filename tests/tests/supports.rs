@@ -130,17 +130,21 @@ fn a_spread_of_nothing_is_refused() -> Result<()> {
     Ok(())
 }
 
-/// Over half are cured at the estimate, but not at every point that the data allow.
+/// Over half are cured at the estimate, but not at every point that the data allow. The values
+/// are from scipy.
 #[test]
-fn an_infinite_median_gets_no_empty_interval() -> Result<()> {
+fn an_infinite_median_has_a_finite_lower_limit() -> Result<()> {
     let fit = model! {
         data t = [1, 2, 3, 2, 50, 50, 50, 50, 50], event = [1, 1, 1, 1, 0, 0, 0, 0, 0];
         param p in 0..1, r > 0;
         let d = Mixture(p => Point(INFINITY), _ => Exponential(r));
         if event { t ~ d; } else { t.. ~ d; }
         report median = quantile(d, 0.5);
+        report late = quantile(d, 0.95);
     }?
     .fit()?;
-    assert_refused(fit.interval("median", 0.95), ErrorKind::Usage, "infinite at the estimate");
+    assert_ends(fit.interval("median", 0.95)?, 1.470027479, f64::INFINITY);
+    assert_relative(fit.lr_test(&[("median", 2.0)])?.statistic, 2.231341298, 1e-6);
+    assert_ends(fit.interval("late", 0.95)?, f64::INFINITY, f64::INFINITY);
     Ok(())
 }

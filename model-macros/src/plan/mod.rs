@@ -15,7 +15,7 @@ mod separation;
 mod starts;
 mod terms;
 
-use wilks_plan::{Parameter, Plan, Reading, Report};
+use wilks_plan::{Fold, Parameter, Plan, Reading, Report, RoutineKind, Texture};
 
 pub use builder::Builder;
 pub use fusion::Segment;
@@ -60,7 +60,8 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
         let value = with_readings(report.value);
         let formula = formula::rowwise(&mut builder, value, value.rows());
         let parameters = parameters_under(value, &ode_parameters);
-        builder.plan.reports.push(Report { name: report.name.clone(), parameters, formula });
+        let (name, texture) = (report.name.clone(), texture(value));
+        builder.plan.reports.push(Report { name, parameters, formula, texture });
     }
     builder.plan.starts = starts::plan(model, &mut builder);
     let equations = model.ode.as_ref().map(|ode| {
@@ -104,6 +105,22 @@ fn reading(builder: &mut Builder, node: Node) -> Reading {
         rows: builder.row_set(rows),
         time: builder.column(times[0], rows),
         since: times.get(1).map(|&since| builder.column(since, rows)),
+    }
+}
+
+fn texture(value: Node) -> Texture {
+    let jumps = |node: Node| {
+        matches!(node.op(), Op::Routine { kind: RoutineKind::IntegerRoot, .. })
+            && node.uses_continuous()
+    };
+    let bends = |node: Node| match node.op() {
+        Op::Reduce(Fold::Min | Fold::Max, _) => node.uses_continuous(),
+        op => matches!(op, Op::Smoothing(_)),
+    };
+    match (value.contains(jumps), value.contains(bends)) {
+        (true, _) => Texture::Stepped,
+        (_, true) => Texture::Kinked,
+        _ => Texture::Smooth,
     }
 }
 

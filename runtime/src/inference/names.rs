@@ -1,6 +1,6 @@
 //! What a name stands for: a parameter, an element of one, or a report.
 
-use wilks_plan::Order;
+use wilks_plan::{Order, Texture};
 
 use crate::model::{Derivatives, Evaluator, Quantity, State};
 use crate::optimize::Target;
@@ -83,6 +83,13 @@ impl Target {
                 [coordinate.lower, coordinate.upper]
             }
             Self::Report { .. } => [f64::NEG_INFINITY, f64::INFINITY],
+        }
+    }
+
+    pub(crate) fn texture(self, model: &Model) -> Texture {
+        match self {
+            Self::Coordinate(_) => Texture::Smooth,
+            Self::Report { report, .. } => model.plan().reports[report].texture,
         }
     }
 

@@ -101,9 +101,16 @@ impl Fit<'_> {
         let note = match self.se_of(target) {
             Ok(0.0) => "constant".to_owned(),
             Ok(se) => {
-                let [lower, upper] =
-                    [-WALD_95, WALD_95].map(|z| beside_error(estimate + z * se, se));
-                return vec![beside_error(estimate, se), significant(se, 4), lower, upper];
+                let [least, greatest] = target.bounds(self.model());
+                let limits = [-WALD_95, WALD_95].map(|z| estimate + z * se);
+                let [lower, upper] = limits.map(|limit| match limit.clamp(least, greatest) {
+                    bound if bound != limit && bound.fract() == 0.0 => count(bound),
+                    limit => beside_error(limit, se),
+                });
+                let mut cells = vec![beside_error(estimate, se), significant(se, 4), lower, upper];
+                let is_cut = limits[0] < least || limits[1] > greatest;
+                cells.extend(is_cut.then(|| "cut at its bound".to_owned()));
+                return cells;
             }
             Err(Obstacle::Level) => "moves in steps".to_owned(),
             Err(Obstacle::NotSmooth) => "has no finite derivative".to_owned(),

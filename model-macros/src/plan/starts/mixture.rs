@@ -76,6 +76,11 @@ impl Recipe<'_> {
             return vec![1.0.into(); arms.len()];
         }
         self.doubts.cuts += arms.len() - 1;
+        for (at, arm) in arms.iter().enumerate() {
+            let twins: Vec<_> =
+                arms[..at].iter().filter_map(|other| self.twins(other, arm)).collect();
+            self.starts.twins.extend(twins);
+        }
         let mut sizes = vec![Node::from(1.0)];
         sizes.extend(arms[1..].iter().map(|_| self.draw_factor(12.0)));
         let total: Node = sizes.iter().copied().sum();
@@ -106,6 +111,25 @@ impl Recipe<'_> {
         let counts: Vec<Node> = arms.iter().zip(cuts.windows(2)).map(start).collect();
         let total: Node = counts.iter().copied().sum();
         counts.into_iter().map(|count| count / total).collect()
+    }
+
+    /// The parameters that stand in the same places of two arms, if nothing else tells the arms apart.
+    fn twins(&self, a: &Distribution, b: &Distribution) -> Option<Vec<[usize; 2]>> {
+        let own = |node: Node, other: Node| {
+            let (mut own, theirs) = (node.parameters(), other.parameters());
+            own.retain(|parameter| !theirs.contains(parameter));
+            own
+        };
+        let mut pairs = Vec::new();
+        for (&x, &y) in a.arguments().iter().zip(b.arguments().iter()).filter(|(x, y)| x != y) {
+            let (left, right) = (own(x, y), own(y, x));
+            if left.is_empty() || left.len() != right.len() {
+                return None;
+            }
+            pairs.extend(left.into_iter().zip(right).map(<[usize; 2]>::from));
+        }
+        let range = |at: usize| (self.model.parameters[at].lower, self.model.parameters[at].upper);
+        (a.name() == b.name() && pairs.iter().all(|&[x, y]| range(x) == range(y))).then_some(pairs)
     }
 
     /// What to sort rows by: their value, or their distance from the middle for arms that differ

@@ -3,7 +3,7 @@
 use crate::inference::Fit;
 use crate::inference::profile::Path;
 use crate::model::State;
-use crate::optimize::{Accuracy, Target, is_possible, search};
+use crate::optimize::{Accuracy, Target, has_exchanged_twins, is_possible, search};
 use crate::{Error, ErrorKind, Model, Result};
 
 /// The stages of a walk from the fit to a null.
@@ -76,11 +76,15 @@ impl<'h> Null<'h> {
             let other = if has_report { self.walk(fit, STAGES) } else { self.fit_afresh(fit) };
             Ok((self.walk(fit, 1), other))
         })?;
+        let is_exchanged = |own: &Restricted| {
+            !has_report && has_exchanged_twins(fit.model(), fit.optimum(), &own.point)
+        };
         let restricted = match (leap, other) {
             (Err(error), _) | (_, Err(error)) if error.kind() == ErrorKind::BetterOptimum => {
                 return Err(error);
             }
             (Ok(leap), Ok(other)) if leap.minimum < other.minimum - fit.noise() => leap,
+            (Ok(leap), Ok(other)) if leap.minimum.is_finite() && is_exchanged(&other) => leap,
             (_, Ok(other)) => other,
             // The leap met the edge of a support, but other values of the rest make the null possible.
             (Ok(leap), Err(error))
@@ -101,7 +105,8 @@ impl<'h> Null<'h> {
         Ok(restricted)
     }
 
-    /// Follows the profile to the null in equal stages, on the log scale where signs allow.
+    /// Follows the profile to the null in equal stages, on the log scale where signs allow. A single
+    /// stage is a leap, which ends in a search for a better branch.
     fn walk(&self, fit: &Fit, stages: usize) -> Result<Restricted> {
         let mut path = Path::new(fit, &self.targets, Accuracy::Tight);
         let mut from = path.origin();
@@ -117,6 +122,8 @@ impl<'h> Null<'h> {
             from = path.try_solve(&values, &from)?.unwrap_or(from);
         }
         let solution = path.solve(&ends.collect::<Vec<_>>(), &from)?;
+        let better = if stages == 1 { path.improve(&solution)? } else { None };
+        let solution = better.unwrap_or(solution);
         Ok(Restricted { point: solution.point, minimum: solution.minimum })
     }
 

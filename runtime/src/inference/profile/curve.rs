@@ -1,15 +1,20 @@
 //! The profile of one name: its interval, and its curve.
 
+use wilks_plan::Texture;
+
 use super::discrete::discrete_limits;
 use super::path::{Path, tolerate};
 use super::search::Limit;
 use crate::inference::reference::critical_z;
-use crate::inference::{Fit, Interval, IntervalMethod};
+use crate::inference::{End, Fit, Interval, IntervalMethod};
 use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, Result};
 
 /// The points of a curve on each side of the estimate.
 const POINTS_A_SIDE: usize = 25;
+
+/// While a curve shows one branch, one in so many of its points is checked for another.
+const TRACE_PERIOD: usize = 6;
 
 /// How far a curve runs past its cut-off, in the root of the deviance.
 const OVERRUN: f64 = 0.85;
@@ -55,8 +60,8 @@ impl Fit<'_> {
     /// the bound, the end of a report's range, or infinite. On a MAP fit it is the posterior's.
     ///
     /// # Errors
-    /// `Usage` for an unknown or constant name, a report that moves in steps, a level not between
-    /// 0 and 1, or a robust fit.
+    /// `Usage` for an unknown or constant name, a level not between 0 and 1, a robust fit, or a
+    /// report of several parameters that both slopes and jumps.
     /// `BetterOptimum`, with [`Error::better_fit`], if the fit proves not to be the best.
     /// `NotConverged` or `NoFiniteOptimum` if the profile cannot be followed to a limit.
     pub fn interval(&self, name: &str, level: f64) -> Result<Interval> {
@@ -66,18 +71,17 @@ impl Fit<'_> {
                 discrete_limits(&self.discrete_profile(target), *self.value(target), goal * goal)
             }
             false => self.options().install(|| {
+                if let Some(limits) = self.extremes(target, goal)? {
+                    return Ok(limits);
+                }
                 let mut path = Path::new(self, &[target], Accuracy::Tight);
                 let origin = path.origin();
                 path.limits(&origin, goal)
             })?,
         };
-        let is_stuck = limits[0].value == limits[1].value && !self.is_discrete(target);
-        if is_stuck && limits[0].value.is_infinite() && matches!(target, Target::Report { .. }) {
-            return Err(Error::usage(format!(
-                "`{name}` is infinite at the estimate, so its profile cannot be followed; \
-                 report a finite quantity, such as the cdf at a time, or use `bootstrap`"
-            )));
-        }
+        let is_stuck = limits[0].value == limits[1].value
+            && limits[0].end == End::Open
+            && !self.is_discrete(target);
         if is_stuck && self.is_on_a_step(target, goal) {
             return Err(Error::usage(format!(
                 "`{name}` is level at the estimate and changes further off, as a count's \
@@ -90,7 +94,7 @@ impl Fit<'_> {
     /// The profile of any name, with its 95% interval. For an integer it has every value.
     ///
     /// # Errors
-    /// As for [`Fit::interval`].
+    /// As for [`Fit::interval`], and `Usage` for a report that moves in steps.
     pub fn profile(&self, name: &str) -> Result<Profile> {
         self.profile_at(name, 0.95)
     }
@@ -98,7 +102,7 @@ impl Fit<'_> {
     /// [`Fit::profile`], with its interval at this level.
     ///
     /// # Errors
-    /// As for [`Fit::interval`].
+    /// As for [`Fit::profile`].
     pub fn profile_at(&self, name: &str, level: f64) -> Result<Profile> {
         let interval = self.interval(name, level)?;
         let (target, goal) = (self.profiled(name)?, critical_z(level)?);
@@ -145,6 +149,9 @@ impl Fit<'_> {
     }
 
     fn curve(&self, target: Target, interval: &Interval, goal: f64) -> Result<Vec<ProfilePoint>> {
+        if let Some(points) = self.rough_curve(target, interval, goal)? {
+            return Ok(points);
+        }
         let mut path = Path::new(self, &[target], Accuracy::Tight);
         let origin = path.origin();
         let limits = [interval.lower, interval.upper];
@@ -157,19 +164,39 @@ impl Fit<'_> {
             let mut values: Vec<_> = view.spread(side, POINTS_A_SIDE).chain([limit]).collect();
             values.retain(|value| value.is_finite() && *value != interval.estimate);
             values.sort_by(|a, b| if side == 0 { b.total_cmp(a) } else { a.total_cmp(b) });
-            let mut from = origin.clone();
-            for value in values {
-                if let Some(solution) = path.try_solve(&[value], &from)? {
-                    points.push(self.profile_point(value, solution.minimum));
-                    from = solution;
-                }
-            }
+            let trace = path.trace(&origin, &values)?;
+            points.extend(trace.iter().map(|own| self.profile_point(own.values[0], own.minimum)));
         }
-        points.retain(|point| point.value.is_finite());
-        points.sort_by(|a, b| a.value.total_cmp(&b.value));
-        points.dedup_by_key(|point| point.value);
-        Ok(points)
+        Ok(in_order(points))
     }
+
+    /// The curve of a report with corners, from its limits at several cut-offs.
+    fn rough_curve(
+        &self,
+        target: Target,
+        interval: &Interval,
+        goal: f64,
+    ) -> Result<Option<Vec<ProfilePoint>>> {
+        if target.texture(&self.model) == Texture::Stepped {
+            return Err(Error::usage("a report that moves in steps has no curve; use `interval`"));
+        }
+        let mut points = vec![self.profile_point(interval.estimate, self.optimum().value)];
+        for root in [0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4].map(|share| share * goal) {
+            let Some(limits) = self.extremes(target, root)? else { break };
+            let minimum = self.optimum().value + root * root / 2.0;
+            let closed = limits.into_iter().filter(|limit| limit.end == End::Closed);
+            points.extend(closed.map(|limit| self.profile_point(limit.value, minimum)));
+        }
+        Ok((points.len() > 1).then(|| in_order(points)))
+    }
+}
+
+/// The points whose values are finite, in order and without repeats.
+fn in_order(mut points: Vec<ProfilePoint>) -> Vec<ProfilePoint> {
+    points.retain(|point| point.value.is_finite());
+    points.sort_by(|a, b| a.value.total_cmp(&b.value));
+    points.dedup_by_key(|point| point.value);
+    points
 }
 
 /// A finite range of values that shows an interval, even an open one.
@@ -182,6 +209,33 @@ pub(super) struct View {
 }
 
 impl Path<'_, '_> {
+    /// The minima at those of `values` where there is one, which lead outward from `origin`.
+    pub(super) fn trace(&mut self, origin: &Solution, values: &[f64]) -> Result<Vec<Solution>> {
+        let mut trace = Vec::<Solution>::new();
+        let period = std::mem::replace(&mut self.period, TRACE_PERIOD);
+        for &value in values {
+            let from = trace.last().unwrap_or(origin);
+            let Some(own) = self.try_solve(&[value], from)? else { continue };
+            let is_due = self.is_due() || values.last() == Some(&value);
+            let Some(better) = (if is_due { self.improve(&own)? } else { None }) else {
+                trace.push(own);
+                continue;
+            };
+            // The new branch may have been the better for some way back.
+            let mut from = &better;
+            for earlier in trace.iter_mut().rev() {
+                match self.try_solve(&earlier.values, from)? {
+                    Some(found) if found.minimum < earlier.minimum - 1e-6 => *earlier = found,
+                    _ => break,
+                }
+                from = earlier;
+            }
+            trace.push(better);
+        }
+        self.period = period;
+        Ok(trace)
+    }
+
     /// A view of the `limits` at `goal`, which extends towards the `wider` ones.
     pub(super) fn view(
         &self,

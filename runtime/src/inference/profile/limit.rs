@@ -2,15 +2,18 @@
 
 use wilks_plan::Order;
 
-use super::path::{Path, Station};
+use super::bracket::roundest;
+use super::path::{Path, Station, tolerate};
 use super::search::{Limit, Search, Tolerance};
 use crate::inference::End;
 use crate::model::{Derivatives, Quantity};
-use crate::optimize::{Accuracy, Solution, Target};
+use crate::optimize::{Accuracy, Solution, Target, spike_from};
 use crate::{Error, ErrorKind, Result};
 
 /// Several times what closing any bracket takes.
 const MOST_TRIALS: usize = 300;
+/// The most branches that one end is followed along.
+const MOST_BRANCHES: usize = 32;
 /// The share of a standard error within which a parameter is at an edge.
 const NUDGE: f64 = 0.02;
 
@@ -38,6 +41,40 @@ impl Path<'_, '_> {
             Target::Report { .. } if start.value.abs() <= 1.0 => direction,
             _ => bound,
         };
+        for _ in 0..MOST_BRANCHES {
+            let from = start.value;
+            let (limit, mut last) = self.follow(start, goal, direction, [pivot, bound])?;
+            let is_whole = |limit: &Limit| limit.end == End::Open && limit.value == bound;
+            if limit.as_ref().is_ok_and(is_whole) || !self.is_due() {
+                return limit;
+            }
+            if let Ok(Limit { value, end: End::Closed }) = limit {
+                last = tolerate(self.move_to(value, &last))?.unwrap_or(last);
+            }
+            let better = self.improve(&last)?;
+            // The bracket may also have closed on a leap from this branch to a worse one.
+            let has_leapt = limit.as_ref().is_ok_and(|limit| {
+                limit.end == End::Closed && (limit.value - from).abs() > 1e-6 * from.abs()
+            });
+            let margin = if better.is_some() { 1e-6 } else { 3.0 * self.tolerance().last_step };
+            let Some(next) = better.or(has_leapt.then_some(last)) else { return limit };
+            start = self.station(next, direction);
+            if start.root > goal * (1.0 - margin) {
+                return limit;
+            }
+        }
+        Err(unsteady(start.value))
+    }
+
+    /// Follows one branch outward. Gives where it ends or why that is not known, and a minimum
+    /// beside that place. Fails if there is a better optimum.
+    fn follow(
+        &mut self,
+        start: Station,
+        goal: f64,
+        direction: f64,
+        [pivot, bound]: [f64; 2],
+    ) -> Result<(Result<Limit>, Solution)> {
         let mut search = Search::new(start, goal, direction, [pivot, bound], self.tolerance());
         let mut next = search.first_trial();
         for _ in 0..MOST_TRIALS {
@@ -48,8 +85,11 @@ impl Path<'_, '_> {
                         next = between;
                         continue;
                     }
-                    if let Some(limit) = search.record(station) {
-                        return Ok(limit);
+                    if let Some(root) = search.root_beside(&station) {
+                        return Ok((Ok(Limit::closed(root)), station.solution));
+                    }
+                    if let Some(end) = search.record(station) {
+                        return Ok((Ok(Limit::open(end)), search.furthest().solution.clone()));
                     }
                 }
                 Err(error) if error.kind() == ErrorKind::BetterOptimum => return Err(error),
@@ -57,22 +97,40 @@ impl Path<'_, '_> {
             }
             match search.propose(next) {
                 Some(value) => next = value,
-                None => {
-                    let (last, value) =
-                        (search.furthest().solution.point.clone(), search.furthest().value);
-                    let limit = search.conclude();
-                    let is_short = |limit: &Limit| {
-                        limit.end == End::Open && ![pivot, bound].contains(&limit.value)
-                    };
-                    if limit.as_ref().map_or(true, is_short) {
-                        self.check_not_cornered(last, value)?;
-                    }
-                    return limit;
-                }
+                None => return Ok(self.conclude(search, [pivot, bound])),
             }
         }
-        let message = format!("the profile has no steady limit near {next:e}; look at `profile`");
-        Err(Error::new(ErrorKind::NotConverged, message))
+        Ok((Err(unsteady(next)), search.furthest().solution.clone()))
+    }
+
+    /// Where a branch ends whose bracket has closed without a root, and its last minimum.
+    fn conclude(&self, search: Search, [pivot, bound]: [f64; 2]) -> (Result<Limit>, Solution) {
+        let (fit, Station { solution, value, .. }) = (self.fit, search.furthest().clone());
+        let origin = *fit.value(self.target);
+        let distance = if origin.is_finite() { (value - origin).abs() } else { value.abs() };
+        let is_beside = |other: f64| (other - value).abs() <= 1e-2 * distance;
+        let limit = match search.conclude() {
+            Ok(limit) if limit.end == End::Closed || [pivot, bound].contains(&limit.value) => {
+                Ok(limit)
+            }
+            // The profile has climbed a spike that stands at the end of the range.
+            Err(_) if fit.is_outdone_by(solution.minimum) && is_beside(pivot) => {
+                Ok(Limit::open(pivot))
+            }
+            Ok(_) if !is_beside(self.target.value_at(&mut fit.evaluator(), &solution.point)) => {
+                Err(unsteady(value))
+            }
+            Ok(limit) => self.check_not_cornered(solution.point.clone(), value).map(|()| limit),
+            Err(error) => {
+                let is_unbounded = error.kind() == ErrorKind::NoFiniteOptimum;
+                let spike = spike_from(&fit.model, &solution.point, fit.options());
+                match spike.or(is_unbounded.then(|| error.clone())) {
+                    Some(cause) => Err(at_spike(roundest(value, 1e-3 * distance), &cause)),
+                    None => self.check_not_cornered(solution.point.clone(), value).and(Err(error)),
+                }
+            }
+        };
+        (limit, solution)
     }
 
     /// Fails if the profile stopped at `point` because another parameter met the edge of a support.
@@ -114,23 +172,16 @@ impl Path<'_, '_> {
             Accuracy::Loose => Tolerance { last_step: 2e-2, bracket: 1e-3 },
         }
     }
+}
 
-    /// A finite point inside the interval, for an estimate that is infinite.
-    fn leave_infinity(
-        &mut self,
-        start: &Station,
-        goal: f64,
-        direction: f64,
-        bound: f64,
-    ) -> Result<Option<Station>> {
-        let base = if bound.is_finite() { bound } else { 0.0 };
-        for power in (2..40).step_by(2) {
-            let solution = self.move_to(base - direction * 10f64.powi(power), &start.solution)?;
-            let station = self.station(solution, direction);
-            if station.root < goal {
-                return Ok(Some(station));
-            }
-        }
-        Ok(None)
-    }
+fn unsteady(value: f64) -> Error {
+    let message = format!("the profile has no steady limit near {value:e}; look at `profile`");
+    Error::new(ErrorKind::NotConverged, message)
+}
+
+fn at_spike(value: f64, cause: &Error) -> Error {
+    let message = format!(
+        "the profile is still under its cut-off at {value}, and past that there is {cause}"
+    );
+    Error::new(ErrorKind::NoFiniteOptimum, message)
 }

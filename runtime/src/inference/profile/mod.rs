@@ -1,12 +1,16 @@
 //! Profile likelihoods: intervals, curves and joint regions.
 
 mod bracket;
+mod ellipsoid;
 mod path;
 
 mod search;
 
 mod discrete;
 mod limit;
+
+mod extremes;
+mod infinite;
 
 mod curve;
 mod region;

@@ -1,7 +1,7 @@
 //! Constrained minima along one target, each checked against the fit.
 
 use crate::inference::Fit;
-use crate::optimize::{Accuracy, Constrained, Solution, Target, polish};
+use crate::optimize::{Accuracy, Branches, Constrained, Solution, Target, polish, spike_from};
 use crate::progress::Progress;
 use crate::{Error, ErrorKind, Result};
 
@@ -13,6 +13,11 @@ pub(in crate::inference) struct Path<'f, 'a> {
     pub(super) held: Vec<Target>,
     pub(super) accuracy: Accuracy,
     solver: Constrained<'a>,
+    /// `None` where there can be only one.
+    branches: Option<Branches<'f, 'a>>,
+    /// While no second branch has been seen, one in so many minima is checked for it.
+    pub(super) period: usize,
+    unchecked: usize,
     progress: Progress,
 }
 
@@ -38,6 +43,9 @@ impl<'f, 'a> Path<'f, 'a> {
             held: targets.to_vec(),
             accuracy,
             solver: Constrained::new(&fit.model, fit.optimum(), targets, fit.options()),
+            branches: Branches::new(&fit.model, fit.optimum(), targets, fit.options()),
+            period: 1,
+            unchecked: 0,
             progress: Progress::new("profiling", None, fit.options().progress),
         }
     }
@@ -51,12 +59,42 @@ impl<'f, 'a> Path<'f, 'a> {
         (2.0 * (solution.minimum - self.fit.optimum().value)).max(0.0)
     }
 
-    /// The minimum given `values`. One below the fit's is an error, which carries the better fit.
+    /// The minimum given `values`. One below the fit's is an error, which carries the better fit,
+    /// unless it is on the flank of a spike.
     pub fn solve(&mut self, values: &[f64], from: &Solution) -> Result<Solution> {
         self.progress.step();
-        let solution = self.solver.solve(values, from, self.accuracy)?;
-        self.fit.check_not_outdone(solution.minimum, &solution.point)?;
+        let is_stranded = matches!(self.target, Target::Report { .. })
+            && from.values.last().is_some_and(|value| value.is_infinite());
+        let foothold = if is_stranded { self.foothold(from)? } else { None };
+        let solution =
+            self.solver.solve(values, foothold.as_ref().unwrap_or(from), self.accuracy)?;
+        let (fit, Solution { minimum, point, .. }) = (self.fit, &solution);
+        if fit.is_outdone_by(*minimum) && spike_from(&fit.model, point, fit.options()).is_none() {
+            return Err(fit.outdone_at(point));
+        }
         Ok(solution)
+    }
+
+    /// Whether the other parameters may have several minima.
+    pub fn may_branch(&self) -> bool {
+        self.branches.is_some()
+    }
+
+    /// Whether the next minimum is to be checked for a better branch.
+    pub(super) fn is_due(&mut self) -> bool {
+        self.unchecked = (self.unchecked + 1) % self.period;
+        self.branches.as_ref().is_some_and(|own| self.unchecked == 0 || own.has_found_any())
+    }
+
+    /// A lower minimum at the same values, on another branch, if a search finds one.
+    pub fn improve(&mut self, own: &Solution) -> Result<Option<Solution>> {
+        let Some(branches) = self.branches.as_mut().filter(|_| own.minimum.is_finite()) else {
+            return Ok(None);
+        };
+        let Some(branch) = branches.search(own)? else { return Ok(None) };
+        self.fit.check_not_outdone(branch.summit.1, &branch.summit.0)?;
+        let from = Solution { point: branch.point, ..own.clone() };
+        Ok(self.try_solve(&own.values, &from)?.filter(|found| found.minimum < own.minimum))
     }
 
     /// The minimum given `values`, if it is finite and can be found.
@@ -130,16 +168,16 @@ impl Fit<'_> {
 
     /// Fails if `point`, where the negative log-posterior is `value`, is better than the fit.
     pub(in crate::inference) fn check_not_outdone(&self, value: f64, point: &[f64]) -> Result<()> {
-        if value < self.optimum().value - self.noise() {
-            Err(self.outdone_at(point))
-        } else {
-            Ok(())
-        }
+        if self.is_outdone_by(value) { Err(self.outdone_at(point)) } else { Ok(()) }
+    }
+
+    pub(super) fn is_outdone_by(&self, value: f64) -> bool {
+        value < self.optimum().value - self.noise()
     }
 
     fn outdone_at(&self, point: &[f64]) -> Error {
         let optimum = match polish(&self.model, point, self.options()) {
-            Ok(optimum) if optimum.value < self.optimum().value - self.noise() => optimum,
+            Ok(optimum) if self.is_outdone_by(optimum.value) => optimum,
             failure => {
                 let cause = failure.err().map(|error| format!(": {error}"));
                 let message = format!(

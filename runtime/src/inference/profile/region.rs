@@ -9,11 +9,15 @@ use super::path::Path;
 use crate::inference::reference::check_level;
 use crate::inference::{End, Fit};
 use crate::model::State;
-use crate::optimize::{Accuracy, Target};
+use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, ErrorKind, Result};
 
 /// The slices of a region on each side of the estimate.
 const SLICES_A_SIDE: usize = 16;
+
+/// While a region shows one branch, one in so many ends of slices is checked for another. It is
+/// odd, so that both sides are.
+const PERIOD: usize = 5;
 
 /// Joint confidence regions for two names, with all else re-estimated.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +79,7 @@ impl Fit<'_> {
         let regions = self.options().install(|| {
             let mut ridge = Path::new(self, &targets[..1], Accuracy::Tight);
             let mut across = Path::new(self, &targets, Accuracy::Loose);
+            across.period = PERIOD;
             levels.iter().map(|&level| region(&mut ridge, &mut across, level)).collect()
         })?;
         let estimate = targets.map(|target| *self.value(target));
@@ -133,19 +138,22 @@ fn region(ridge: &mut Path, across: &mut Path, level: f64) -> Result<Region> {
     let mut slices = Vec::<Slice>::new();
     let mut evaluator = ridge.fit.evaluator();
     for (end, limit) in view.ends.into_iter().zip(limits) {
-        let (mut on_ridge, mut centre) = (origin.clone(), across.origin());
         let count = if end == view.centre { 0 } else { SLICES_A_SIDE };
-        for index in 0..=count {
-            // Sines space the points evenly around an ellipse.
-            let share = (PI / 2.0 * index as f64 / SLICES_A_SIDE as f64).sin();
-            let first =
-                if index == count { end } else { view.centre + (end - view.centre) * share };
-            let Some(found) = ridge.try_solve(&[first], &on_ridge)? else { continue };
-            on_ridge = found;
+        // Sines space the points evenly around an ellipse.
+        let share = |index: usize| (PI / 2.0 * index as f64 / SLICES_A_SIDE as f64).sin();
+        let firsts = (0..count).map(|index| view.centre + (end - view.centre) * share(index));
+        let mut centre = across.origin();
+        for on_ridge in ridge.trace(&origin, &firsts.chain([end]).collect::<Vec<_>>())? {
+            let first = on_ridge.values[0];
             let second = across.target.value_at(&mut evaluator, &on_ridge.point);
+            let values = vec![first, second];
+            // The ridge may have leapt to another branch since the last slice.
+            if across.may_branch() {
+                centre = Solution { values: values.clone(), point: on_ridge.point, ..centre };
+            }
             if first == limit.value && limit.end == End::Closed {
                 slices.push((first, [second; 2]));
-            } else if let Some(found) = across.try_solve(&[first, second], &centre)? {
+            } else if let Some(found) = across.try_solve(&values, &centre)? {
                 centre = found;
                 if across.deviance(&centre) < cutoff {
                     let limits = across.limits(&centre, goal)?;

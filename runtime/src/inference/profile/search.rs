@@ -156,7 +156,7 @@ impl Search {
     }
 
     /// The root, if one more step from `station` is so short that its own error is negligible.
-    fn root_beside(&self, station: &Station) -> Option<f64> {
+    pub fn root_beside(&self, station: &Station) -> Option<f64> {
         let (step, miss) = (station.step_to(self.goal)?, (station.root / self.goal - 1.0).abs());
         let is_short = step.abs() <= self.tolerance.last_step * self.scale(station.value);
         let root = self.within_bound(station.value + self.direction * step);
@@ -174,11 +174,8 @@ impl Search {
         (self.barrier, self.above) = (Some((value, barrier)), None);
     }
 
-    /// Narrows the bracket. Gives the limit if it is beside `station`, or proves to be open.
-    pub fn record(&mut self, station: Station) -> Option<Limit> {
-        if let Some(root) = self.root_beside(&station) {
-            return Some(Limit::closed(root));
-        }
+    /// Narrows the bracket. Gives the end, if it proves to be open.
+    pub fn record(&mut self, station: Station) -> Option<f64> {
         if station.root == f64::INFINITY {
             self.block(station.value, Barrier::Unreachable);
         } else if station.root > self.goal {
@@ -188,7 +185,7 @@ impl Search {
             self.barrier.take_if(|(at, _)| *at == station.value);
             let rise = (station.root.powi(2) - self.inside.root.powi(2)) / 2.0;
             self.inside = station;
-            return self.open_end(rise).map(Limit::open);
+            return self.open_end(rise);
         }
         None
     }

@@ -1,8 +1,11 @@
 //! The whole fit: starts, subsamples and integers, ending in the verdict.
 
+mod branches;
 mod integers;
 mod multistart;
 mod subsample;
+
+pub(crate) use branches::{Branches, has_exchanged_twins, spike_from};
 
 use super::local::{Descent, Finish, Goal, Stop};
 use super::verdict::judge;
