@@ -3,12 +3,20 @@
 //! They find their way along curved valleys from further off than exact Newton steps do, and they
 //! need only first derivatives of a differential equation's solution.
 
-use wilks_plan::Order;
+use wilks_plan::{Input, Order, Partial, Partials, Term};
 
 use super::convergence::{Finish, Goal, Stop};
 use super::newton::Newton;
 use super::problem::Problem;
 use crate::model::Quantity;
+
+/// Whether a term's rows see one linear predictor, and their curvature in it is data.
+fn is_quadratic(term: &Term) -> bool {
+    let curvatures = &term.rowwise.kernel(Order::Hessian).partials;
+    let curvature = curvatures.get(Partials(1).count(Order::Gradient));
+    matches!(term.rowwise.inputs[..], [Input::Predictor(_)])
+        && matches!(curvature, Some(Partial::Rows { is_constant: true, .. }))
+}
 
 impl Newton {
     /// Brings least squares or differential equations near their optimum. Other problems stay put.
@@ -26,7 +34,10 @@ impl Newton {
             _ => None,
         };
         let is_plain = is_least_squares && !problem.model.has_prior();
-        if linear_sigma.is_none() || !is_plain {
+        // Only a sigma that can be concentrated is then worth a stage of its own.
+        if (linear_sigma.is_some() && !is_plain) || likelihood().all(is_quadratic) {
+            return None;
+        } else if linear_sigma.is_none() || !is_plain {
             problem.quantity = Quantity::Expected;
         }
         problem.evaluate(&mut self.here, Order::Hessian, None);
