@@ -114,13 +114,7 @@ impl Case {
             (Some(new), Some(old)) => {
                 (slope - fit["b"]).abs() < 1e-5 * old && (new / old - 1.0).abs() < 1e-5
             }
-            // Two rows that pin a kinked slope may be so close that rounding moves it. It is then
-            // judged by being an optimum of the original rows too.
-            (new, old) => {
-                let held = fit.model().fix("b", slope).and_then(|model| model.fit()).unwrap();
-                let is_optimal = fit.log_likelihood() - held.log_likelihood() < 1e-6;
-                new == old && ((slope - fit["b"]).abs() < 1e-5 || is_optimal)
-            }
+            (new, old) => new == old && (slope - fit["b"]).abs() < 2e-6,
         };
         assert!(is_same, "{}, by a factor of {factor}:\n{fit}\n{changed}", self.name);
         changed

@@ -101,8 +101,10 @@ fn project(
     let (mut panel, mut factor) = (Panel::default(), Factor::default());
     let sparse = (0..size).take_while(|&i| (0..i).all(|j| normal[(j, i)] == 0.0)).count();
     panel.gather(size, sparse, |i, j| normal[(i, j)]);
+    // A basis has one scale. On its own scale, a direction that barely moves a row would go far.
+    let greatest = basis.map(|_| panel.diagonal.iter().copied().fold(0.0, f64::max));
     factor
-        .compute(&panel, |i| 1e-10 * normal[(i, i)] + f64::MIN_POSITIVE)
+        .compute(&panel, |i| 1e-10 * greatest.unwrap_or(normal[(i, i)]) + f64::MIN_POSITIVE)
         .then(|| factor.solve(step.as_mut_slice()))?;
     if let Some(basis) = basis {
         step = basis * step;
