@@ -35,7 +35,7 @@ pub fn equations(equations: &Equations, krate: &TokenStream) -> TokenStream {
         let lets = statements(&nodes, given, krate);
         let (state, rate) = (0..states, equations.rates[depth].iter().map(|&rate| local(rate)));
         let set = if depth == 0 { quote!(set_value) } else { quote!(set) };
-        quote!(#lets #(rates.#set(here, #state, #rate);)*)
+        quote!(#lets #(stages.#set(here, #state, #rate);)*)
     });
 
     quote!({
@@ -44,15 +44,17 @@ pub fn equations(equations: &Equations, krate: &TokenStream) -> TokenStream {
             type Output = ();
             #[inline(always)]
             fn run<L: #private::Lane>(self, token: L::Token) {
-                let (inputs, mut rates) = self.0.split::<L, #states, #coefficients, #parameters>(token);
-                let here = inputs.values();
-                #outer
-                for i in inputs.directions() {
-                    let here = inputs.first(i);
-                    #middle
-                    for j in inputs.partners(i) {
-                        let (here, _by_j) = (inputs.second(i, j), inputs.first(j));
-                        #inner
+                let mut stages = self.0.stages::<L, #states, #coefficients, #parameters>(token);
+                while stages.advance() {
+                    let here = stages.values();
+                    #outer
+                    for i in stages.directions() {
+                        let here = stages.first(i);
+                        #middle
+                        for j in stages.partners(i) {
+                            let (here, _by_j) = (stages.second(i, j), stages.partner(j));
+                            #inner
+                        }
                     }
                 }
             }
@@ -70,19 +72,19 @@ pub fn equations(equations: &Equations, krate: &TokenStream) -> TokenStream {
 /// How each placeholder is read, and inside how many loops.
 fn leaves(equations: &Equations) -> HashMap<Node, (usize, TokenStream)> {
     let mut leaves = HashMap::from([
-        (equations.time, (0, quote!(inputs.time()))),
-        (equations.midpoint, (0, quote!(inputs.midpoint()))),
-        (equations.rounding, (0, quote!(inputs.rounding()))),
+        (equations.time, (0, quote!(stages.time()))),
+        (equations.midpoint, (0, quote!(stages.midpoint()))),
+        (equations.rounding, (0, quote!(stages.rounding()))),
     ]);
     for (jets, kind) in [(&equations.states, "state"), (&equations.coefficients, "coefficient")] {
         let (lanes, uniform) = (format_ident!("{kind}"), format_ident!("uniform_{kind}"));
         for (position, jet) in jets.iter().enumerate() {
-            let read = quote!(here.#lanes(#position));
+            let read = quote!(stages.#lanes(here, #position));
             leaves.extend([
-                (jet.value, (0, quote!(here.#uniform(#position)))),
+                (jet.value, (0, quote!(stages.#uniform(here, #position)))),
                 (jet.by_i, (1, read.clone())),
                 (jet.by_both, (2, read)),
-                (jet.by_j, (2, quote!(_by_j.#uniform(#position)))),
+                (jet.by_j, (2, quote!(stages.#uniform(_by_j, #position)))),
             ]);
         }
     }
@@ -94,5 +96,5 @@ fn call(node: Node, private: &TokenStream) -> Option<TokenStream> {
     let Op::Call(function, position) = node.op() else { return None };
     let (function, arguments) = (format_ident!("{}", format!("{function:?}")), node.arguments());
     let arguments = arguments.iter().map(|&argument| local(argument));
-    Some(quote!(inputs.call(#private::Function::#function, #position, [#(#arguments),*])))
+    Some(quote!(stages.call(#private::Function::#function, #position, [#(#arguments),*])))
 }

@@ -4,15 +4,20 @@ use wilks_plan::{Order, Partials};
 
 use crate::math::Lane;
 
-/// How many parameters share a vector. Most systems have few, so wider ones would run half empty.
+/// How many partials share a vector. Most systems have few, so wider ones would run half empty.
 pub(super) const WIDTH: usize = 4;
 
-/// One number for each of [`WIDTH`] parameters.
+/// One number for each of [`WIDTH`] partials.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(super) struct Group(pub [f64; WIDTH]);
 
 impl Group {
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        (self.0[0] + self.0[1]) + (self.0[2] + self.0[3])
+    }
+
     #[inline(always)]
     pub fn load<L: Lane>(&self, token: L::Token, lane: usize) -> L {
         L::load(token, &self.0[lane..])
@@ -24,9 +29,9 @@ impl Group {
     }
 }
 
-/// A *layer* is a [`Group`] for each state. The first layer has the values, the same in every
-/// lane. Then come the first derivatives, with lanes across the parameters, and for each of those
-/// layers its derivative in every parameter from its own first one on.
+/// A *layer* is a [`Group`] for each state. Lanes run across the parameters, and the value takes
+/// the lane after the last. The layer with the value comes first, then the other first derivatives,
+/// and then for each group of parameters its derivative in every one from its own first on.
 #[derive(Clone, Copy)]
 pub(crate) struct Layout {
     parameters: usize,
@@ -35,7 +40,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     pub const fn new(parameters: usize, order: Order) -> Self {
-        Self { parameters: if matches!(order, Order::Value) { 0 } else { parameters }, order }
+        Self { parameters, order: if parameters == 0 { Order::Value } else { order } }
     }
 
     /// The same without second derivatives.
@@ -56,17 +61,29 @@ impl Layout {
 
     #[inline(always)]
     pub(super) fn layers(self) -> usize {
-        match self.parameters.checked_sub(1) {
-            None => 1,
-            Some(last) if self.has_second() => self.second(last, last) + 1,
-            Some(last) => self.first(last) + 1,
+        match self.order {
+            Order::Value => 1,
+            Order::Gradient => self.first(0) + 1,
+            Order::Hessian => self.second(self.parameters - 1, self.parameters - 1) + 1,
         }
+    }
+
+    /// The lane of the first layer that has the value.
+    #[inline(always)]
+    pub(super) fn value_lane(self) -> usize {
+        self.parameters % WIDTH
+    }
+
+    /// Which elements of the vector from `lane` on are in the value's lane.
+    #[inline(always)]
+    pub(super) fn is_value<L: Lane>(self, token: L::Token, lane: usize) -> L::Mask {
+        Group([0.0, 1.0, 2.0, 3.0]).load::<L>(token, lane).is(self.value_lane() as f64)
     }
 
     /// The layer with the derivative in parameter `i`.
     #[inline(always)]
     pub(super) fn first(self, i: usize) -> usize {
-        1 + i / WIDTH
+        self.parameters / WIDTH - i / WIDTH
     }
 
     /// The layer with the derivative in parameters `i` and `j`, for `i` ≤ `j`.
@@ -74,24 +91,24 @@ impl Layout {
     pub(super) fn second(self, i: usize, j: usize) -> usize {
         let group = i / WIDTH;
         let earlier = group * self.parameters - WIDTH * group * (group + 1) / 2;
-        1 + self.parameters.div_ceil(WIDTH) + earlier + j
+        1 + self.first(0) + earlier + j
     }
 
     /// The layer and the lane of each partial, in the order of `Partials`.
     pub fn places(self) -> impl Iterator<Item = (usize, usize)> {
-        let firsts = (0..self.parameters).map(move |i| (self.first(i), i % WIDTH));
-        let seconds = (0..if self.has_second() { self.parameters } else { 0 })
+        let count = |order| if self.order >= order { self.parameters } else { 0 };
+        let firsts = (0..count(Order::Gradient)).map(move |i| (self.first(i), i % WIDTH));
+        let seconds = (0..count(Order::Hessian))
             .flat_map(move |j| (0..=j).map(move |i| (self.second(i, j), i % WIDTH)));
-        [(0, 0)].into_iter().chain(firsts).chain(seconds)
+        [(0, self.value_lane())].into_iter().chain(firsts).chain(seconds)
     }
 
     /// Arranges `partials`, which has all those of each item in turn, as layers.
     pub(super) fn arrange(self, partials: &[f64], layers: &mut Vec<Group>) {
         let (each, items) = (self.partials(), partials.len() / self.partials());
         layers.clear();
-        layers.extend(partials.iter().step_by(each).map(|&value| Group([value; WIDTH])));
         layers.resize(self.layers() * items, Group::default());
-        for (position, (layer, lane)) in self.places().enumerate().skip(1) {
+        for (position, (layer, lane)) in self.places().enumerate() {
             for item in 0..items {
                 layers[layer * items + item].0[lane] = partials[item * each + position];
             }

@@ -1,7 +1,9 @@
 //! Integration of differential equations with their first and second sensitivities.
 
+mod budget;
 mod frame;
 mod layout;
+mod method;
 mod record;
 mod solver;
 mod step;

@@ -1,16 +1,21 @@
 //! The choice of steps, from the initial time through each switch to the last reading.
 
+use std::marker::PhantomData;
+
+use super::budget::Budget;
 use super::frame::{Equations, Stretch};
 use super::layout::{Group, Layout, WIDTH};
+use super::method::Method;
 use super::record::Record;
 use super::step::{Row, Step, Yardstick};
+use super::tableau::{Eighth, Fifth};
 use crate::math::{Lane, Vectorized, dispatch_within};
 
 /// A forced system takes at least this many steps, so that it cannot stride over a pulse.
 const FORCED_STEPS: f64 = 32.0;
 
-/// How many steps pass between two looks at whether the limit can still be met.
-const REVIEW: usize = 1024;
+/// Above this tolerance, which only rough solves are, the method of order 5 is the cheaper.
+const LOOSE: f64 = 1e-3;
 
 /// Derivatives pass with an error of this many tolerances. An error in a fitted count moves the
 /// estimates by √count times as many standard errors as the same error in its slope does.
@@ -74,34 +79,44 @@ impl Solver {
         layout.arrange(problem.coefficients, &mut self.coefficients);
         layout.arrange(problem.initial, &mut self.trial);
         self.rows.clear();
-        self.rows.extend(self.trial.iter().enumerate().map(|(row, &value)| Row {
-            value,
-            peak: Group(value.0.map(f64::abs)),
-            yardstick: if row < states { Yardstick::Size } else { Yardstick::Peak },
-            ..Row::default()
+        self.rows.extend(self.trial.iter().enumerate().map(|(row, &value)| {
+            Row::new(row, value, if row < states { Yardstick::Size } else { Yardstick::None })
         }));
         for track in record.tracks.iter().filter(|track| track.is_gain) {
             self.rows[track.state].yardstick = Yardstick::Change;
         }
         record.begin(layout.layers(), &self.rows);
         let width = if cfg!(debug_assertions) { 1 } else { WIDTH };
-        dispatch_within(width, Solve { solver: self, problem, record, states })
+        let solver = self;
+        if problem.tolerance <= LOOSE {
+            dispatch_within(
+                width,
+                Solve { solver, problem, record, states, method: PhantomData::<Eighth> },
+            )
+        } else {
+            dispatch_within(
+                width,
+                Solve { solver, problem, record, states, method: PhantomData::<Fifth> },
+            )
+        }
     }
 }
 
-struct Solve<'a> {
+struct Solve<'a, M> {
+    method: PhantomData<M>,
     solver: &'a mut Solver,
     problem: &'a Problem<'a>,
     record: &'a mut Record,
     states: usize,
 }
 
-impl Vectorized for Solve<'_> {
+impl<M: Method> Vectorized for Solve<'_, M> {
     type Output = Result<Control, Trouble>;
 
     #[inline(always)]
     fn run<L: Lane>(self, token: L::Token) -> Self::Output {
-        let Self { solver: Solver { rows, trial, coefficients }, problem, record, states } = self;
+        let Self { solver: Solver { rows, trial, coefficients }, problem, record, states, method } =
+            self;
         let Problem { equations, layout, start, tolerance, is_forced, .. } = *problem;
         let end = record.times[record.times.len() - 1];
         let longest = if is_forced { end / FORCED_STEPS } else { end };
@@ -110,10 +125,11 @@ impl Vectorized for Solve<'_> {
             Stretch { equations, layout, coefficients, origin: start, midpoint: start, rounding };
         let probed = if problem.has_corners { layout } else { layout.first_order() };
         let checked = probed.layers() * states;
-        let controlled = if problem.control == Control::All { checked } else { states };
+        let lane = layout.value_lane();
         let mut accuracy = Control::All;
-        let mut step = Step::<L> { token, stretch, rows, trial, checked, time: 0.0, length: end };
-        let mut budget = Budget { problem, end, steps: 0, reviewed: 0.0 };
+        let mut step =
+            Step::<L, M> { method, token, stretch, rows, trial, checked, time: 0.0, length: end };
+        let mut budget = Budget::new(problem, end);
         let mut next = record.times.partition_point(|&time| time <= 0.0);
 
         while step.time < end {
@@ -121,38 +137,43 @@ impl Vectorized for Solve<'_> {
             let stop = switches.filter(|&switch| switch > step.time).fold(end, f64::min);
             step.stretch.midpoint = start + 0.5 * (step.time + stop);
             step.begin();
-            if let Some(state) = first_not_finite(&step.rows[..controlled], states) {
+            if let Some(state) = first_not_finite(&step.rows[..checked], states, problem) {
                 return Err(Trouble::NotFinite { state, time: start + step.time });
             }
-            let mut proposed = first_length(&step.rows[..states], record.times[next] - step.time);
+            let horizon = record.times[next] - step.time;
+            let mut proposed = first_length(&step.rows[..states], lane, horizon);
             while step.time < stop {
                 step.probe(probed);
                 let (remaining, horizon) = (stop - step.time, record.times[next] - step.time);
                 let mut most_growth = 6.0;
-                loop {
+                let in_derivatives = loop {
                     step.length = proposed.min(longest).min(remaining);
-                    budget.spend(
-                        step.time,
-                        step.length == remaining || step.time + step.length > step.time,
-                    )?;
+                    if step.length != remaining && step.time + step.length <= step.time {
+                        return Err(Trouble::Singular { time: start + step.time });
+                    }
                     step.attempt();
-                    let error = step.error(0..controlled, problem, horizon);
-                    // The error goes as the eighth power of the length. A NaN shrinks it most.
-                    let factor = 0.85 / error.sqrt().sqrt().sqrt();
-                    proposed = step.length * f64::min(f64::max(factor, 0.1), most_growth);
+                    budget.spend(step.time, stop, || step.is_stiff(states))?;
+                    let mut errors = step.squared_errors(0..states, problem, horizon);
+                    let mut error = std::mem::take(&mut errors.0[lane]);
+                    let mut in_derivatives = errors.sum();
+                    if checked > states {
+                        let rest = step.squared_errors(states..checked, problem, horizon);
+                        in_derivatives += rest.sum();
+                    }
+                    if problem.control == Control::All {
+                        error += in_derivatives;
+                    }
+                    proposed = step.length * Lane::min(growth::<M>(error), most_growth);
                     if error <= 1.0 {
-                        break;
+                        break in_derivatives;
                     }
                     most_growth = 1.0;
-                }
+                };
                 let reached = if step.length == remaining { stop } else { step.time + step.length };
                 let passed =
                     record.times[next..].iter().take_while(|&&time| time <= reached).count();
-                if controlled < checked {
-                    let is_close =
-                        step.error(controlled..checked, problem, horizon) <= DERIVATIVE_SLACK;
-                    accuracy = if is_close { accuracy } else { Control::Values };
-                }
+                let is_close = in_derivatives <= DERIVATIVE_SLACK * DERIVATIVE_SLACK;
+                accuracy = if is_close { accuracy } else { Control::Values };
                 record.add(&step, next..next + passed);
                 step.accept();
                 (step.time, next) = (reached, next + passed);
@@ -162,47 +183,32 @@ impl Vectorized for Solve<'_> {
     }
 }
 
-/// The first state that is not finite in some layer, or else the first whose rate is not.
-fn first_not_finite(rows: &[Row], states: usize) -> Option<usize> {
-    let is_bad = |group: &Group| group.0.iter().any(|number| !number.is_finite());
+/// What to multiply a length by, given the square of its error. A NaN shrinks it most.
+#[inline(always)]
+fn growth<M: Method>(squared_error: f64) -> f64 {
+    // A number's bits are nearly linear in its logarithm, which gives a root to 6% at little cost.
+    let one = 1.0_f64.to_bits() as i64;
+    let logarithm = squared_error.abs().to_bits() as i64 - one;
+    Lane::max(0.81 * f64::from_bits((one - logarithm / (2 * M::ORDER)) as u64), 0.1)
+}
+
+/// The first state that is not finite in a controlled lane, or else the first whose rate is not.
+fn first_not_finite(rows: &[Row], states: usize, problem: &Problem) -> Option<usize> {
+    let lane = problem.layout.value_lane();
+    let (rows, lanes) = match problem.control {
+        Control::Values => (&rows[..states], lane..lane + 1),
+        Control::All => (rows, 0..WIDTH),
+    };
+    let is_bad = |group: &Group| group.0[lanes.clone()].iter().any(|number| !number.is_finite());
     let row = rows.iter().position(|row| is_bad(&row.value));
     row.or_else(|| rows.iter().position(|row| is_bad(&row.rates[0]))).map(|row| row % states)
 }
 
 /// A part of the time in which the fastest state would double, which depends on no units.
-fn first_length(values: &[Row], horizon: f64) -> f64 {
-    let doubling = values.iter().map(|row| (row.value.0[0] / row.rates[0].0[0]).abs());
+fn first_length(values: &[Row], lane: usize, horizon: f64) -> f64 {
+    let doubling = values.iter().map(|row| (row.value.0[lane] / row.rates[0].0[lane]).abs());
     doubling
         .filter(|&time| time > 0.0)
         .map(|time| (0.2 * time).max(1e-6 * horizon))
         .fold(horizon, f64::min)
-}
-
-/// Ends a solve that cannot finish.
-struct Budget<'a> {
-    problem: &'a Problem<'a>,
-    end: f64,
-    steps: usize,
-    /// The time reached at the last review.
-    reviewed: f64,
-}
-
-impl Budget<'_> {
-    /// Counts an attempt at a step from `elapsed`.
-    #[inline(always)]
-    fn spend(&mut self, elapsed: f64, advances: bool) -> Result<(), Trouble> {
-        let (time, most_steps) = (self.problem.start + elapsed, self.problem.most_steps);
-        if !advances {
-            return Err(Trouble::Singular { time });
-        }
-        self.steps += 1;
-        let mut is_hopeless = self.steps > most_steps;
-        if self.steps.is_multiple_of(REVIEW) {
-            // The pace picks up about twentyfold once a fast state has died out altogether.
-            let needed = REVIEW as f64 * (self.end - elapsed) / (elapsed - self.reviewed);
-            is_hopeless |= self.steps > 2 * REVIEW && needed > 20.0 * most_steps as f64;
-            self.reviewed = elapsed;
-        }
-        if is_hopeless { Err(Trouble::Stiff { time, most_steps }) } else { Ok(()) }
-    }
 }

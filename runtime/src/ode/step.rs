@@ -1,11 +1,12 @@
 //! One Runge-Kutta step, and how far it is from the tolerance.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::frame::{Frame, Stretch};
 use super::layout::{Group, Layout, WIDTH};
+use super::method::{Method, STAGES, Stage};
 use super::solver::Problem;
-use super::tableau::{END, ERROR_3, ERROR_5, INTERPOLANT, NODES, STAGES, WEIGHTS};
 use crate::math::Lane;
 
 /// An error below this never matters, so that a state may die out altogether.
@@ -14,11 +15,8 @@ const NEGLIGIBLE: f64 = 1e-295;
 /// The relative change in the states that shows how much rounding their rates suffer.
 const NUDGE: f64 = 4096.0 * f64::EPSILON;
 
-/// The interpolant's error, as a share of its highest coefficient. The method's own estimate
-/// misses it: on an SEIR model this makes daily counts 50 times as accurate, for 6% more steps.
-const LAST_TERM_SHARE: f64 = 1.0 / 4000.0;
-
-/// What a row's error is measured against.
+/// What the error in a row's value is measured against. That in a derivative is against its
+/// greatest size so far, as derivatives change sign, and follow the values as they die out.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Yardstick {
     /// Its size in this step, so that it stays accurate however small it grows.
@@ -26,8 +24,8 @@ pub(super) enum Yardstick {
     Size,
     /// Its change in this step, if that is less.
     Change,
-    /// Its greatest size so far. Derivatives change sign, and follow the values as they die out.
-    Peak,
+    /// The row has no value.
+    None,
 }
 
 /// One layer of one state.
@@ -41,10 +39,20 @@ pub(super) struct Row {
     /// How far the first rate moves when the states are nudged.
     pub noise: Group,
     pub peak: Group,
+    /// The relative change by which it is nudged.
+    pub nudge: f64,
     pub yardstick: Yardstick,
 }
 
 impl Row {
+    /// The row that is `number` from the first, at the initial time.
+    pub fn new(number: usize, value: Group, yardstick: Yardstick) -> Self {
+        // Multiples of the golden ratio spread out, so that no two nudges cancel.
+        let phase = (number as u32).wrapping_add(1).wrapping_mul(0x9e37_79b9) as i32;
+        let nudge = NUDGE * (f64::from(phase) / f64::from(u32::MAX) + 0.118);
+        Self { value, peak: Group(value.0.map(f64::abs)), nudge, yardstick, ..Self::default() }
+    }
+
     /// Σ weight × rate. It is unrolled, so that constant weights fold and their zeros drop out.
     #[inline(always)]
     pub fn combine<L: Lane>(&self, token: L::Token, lane: usize, weights: &[f64]) -> L {
@@ -63,9 +71,10 @@ impl Row {
 
     /// The greatest of the rates at the start, the middle and the end of the step.
     #[inline(always)]
-    pub fn speed<L: Lane>(&self, token: L::Token, lane: usize) -> L {
-        let (start, middle) = (self.rates[0].load::<L>(token, lane), &self.rates[9]);
-        let (middle, end) = (middle.load::<L>(token, lane), self.rates[END].load::<L>(token, lane));
+    pub fn speed<L: Lane, M: Method>(&self, token: L::Token, lane: usize) -> L {
+        let (start, middle) = (self.rates[0].load::<L>(token, lane), &self.rates[M::MIDDLE]);
+        let (middle, end) =
+            (middle.load::<L>(token, lane), self.rates[M::END].load::<L>(token, lane));
         start.abs().max(middle.abs()).max(end.abs())
     }
 }
@@ -77,7 +86,8 @@ pub(super) fn lanes<L: Lane>() -> impl Iterator<Item = usize> {
 }
 
 /// A step from `time`, which counts from the initial time.
-pub(super) struct Step<'a, L: Lane> {
+pub(super) struct Step<'a, L: Lane, M> {
+    pub method: PhantomData<M>,
     pub token: L::Token,
     pub stretch: Stretch<'a>,
     pub rows: &'a mut [Row],
@@ -89,58 +99,34 @@ pub(super) struct Step<'a, L: Lane> {
     pub length: f64,
 }
 
-impl<L: Lane> Step<'_, L> {
+impl<L: Lane, M: Method> Step<'_, L, M> {
     #[inline(always)]
-    fn evaluate(&mut self, stretch: &Stretch, stage: usize, time: f64) {
-        (stretch.equations.0)(&mut Frame {
-            stretch,
-            time,
-            states: self.trial,
-            rows: self.rows,
-            stage,
-        });
-    }
-
-    #[inline(always)]
-    fn stage<const STAGE: usize>(&mut self) {
-        let (token, length) = (self.token, L::splat(self.token, self.length));
-        for (row, trial) in self.rows.iter_mut().zip(&mut *self.trial) {
-            for lane in lanes::<L>() {
-                let slope: L = row.combine(token, lane, WEIGHTS[STAGE]);
-                trial.store(lane, slope.mul_add(length, row.value.load(token, lane)));
-            }
-            if STAGE == END {
-                row.end = *trial;
-            }
-        }
-        let (stretch, time) = (&self.stretch, self.time + NODES[STAGE] * self.length);
-        let (states, rows) = (&*self.trial, &mut *self.rows);
-        (stretch.equations.0)(&mut Frame { stretch, time, states, rows, stage: STAGE });
+    fn run(&mut self, stages: &[Stage], length: f64) {
+        let (stretch, time) = (&self.stretch, self.time);
+        let (states, rows) = (&mut *self.trial, &mut *self.rows);
+        (stretch.equations.0)(&mut Frame { stretch, stages, time, length, states, rows });
     }
 
     /// Finds the rates at the start of a stretch, where those of the last step no longer hold.
     #[inline(always)]
     pub fn begin(&mut self) {
-        for (row, trial) in self.rows.iter().zip(&mut *self.trial) {
-            *trial = row.value;
-        }
-        self.evaluate(&{ self.stretch }, 0, self.time);
+        self.rows.iter_mut().for_each(|row| row.rates[0] = Group::default());
+        self.run(&const { [Stage::in_place(0)] }, 1.0);
     }
 
     /// Measures each rate's noise. A rate that is a difference of equal terms has no digits left,
     /// and asking for some would shrink the steps to nothing. `layout` has the checked rows.
     #[inline(always)]
     pub fn probe(&mut self, layout: Layout) {
-        // Multiples of the golden ratio spread out, so that no two nudges cancel.
-        let (token, mut phase) = (self.token, 0.0);
-        for (row, trial) in self.rows[..self.checked].iter().zip(&mut *self.trial) {
-            phase += if phase < 0.0 { 0.618_034 } else { -0.381_966 };
+        let token = self.token;
+        for row in &mut self.rows[..self.checked] {
             for lane in lanes::<L>() {
-                trial.store(lane, row.value.load::<L>(token, lane) * (1.0 + NUDGE * phase));
+                row.rates[1].store(lane, row.value.load::<L>(token, lane) * row.nudge);
             }
         }
-        let stretch = Stretch { layout, ..self.stretch };
-        self.evaluate(&stretch, 1, self.time);
+        let whole = std::mem::replace(&mut self.stretch.layout, layout);
+        self.run(&const { [Stage::in_place(1)] }, 1.0);
+        self.stretch.layout = whole;
         for row in &mut self.rows[..self.checked] {
             for lane in lanes::<L>() {
                 let moved =
@@ -154,74 +140,94 @@ impl<L: Lane> Step<'_, L> {
     /// Takes the step.
     #[inline(always)]
     pub fn attempt(&mut self) {
-        macro_rules! stages {
-            ($($stage:literal)*) => { $(self.stage::<$stage>();)* };
+        self.run(&M::STAGES[1..=M::END], self.length);
+        self.rows.iter_mut().zip(&*self.trial).for_each(|(row, trial)| row.end = *trial);
+        if M::END + 1 < M::NODES.len() {
+            self.run(&M::STAGES[M::END + 1..M::NODES.len()], self.length);
         }
-        stages!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
     }
 
-    /// The error in some rows as a multiple of what is allowed, or NaN if anything is not finite.
-    /// `horizon` is the time to the next reading.
+    /// Whether the last attempt was about as long as stability allows. Its last two stages are at
+    /// one time, so their rates and states differ by the fastest rate of decay (Hairer's test).
+    pub fn is_stiff(&self, states: usize) -> bool {
+        let (lane, mut rates, mut moves) = (self.stretch.layout.value_lane(), 0.0, 0.0);
+        for row in &self.rows[..states] {
+            let size = row.value.0[lane].abs().max(row.end.0[lane].abs()) + NEGLIGIBLE;
+            let slope = |stage: usize| row.combine::<f64>((), lane, M::WEIGHTS[stage]);
+            rates += ((row.rates[M::END].0[lane] - row.rates[M::END - 1].0[lane]) / size).abs();
+            moves += ((slope(M::END) - slope(M::END - 1)) / size).abs();
+        }
+        rates > 0.5 * M::STABLE_UP_TO * moves
+    }
+
+    /// In each lane, the square of the error in some rows as a multiple of what is allowed, or NaN
+    /// if anything is not finite. `horizon` is the time to the next reading.
     #[inline(always)]
-    pub fn error(&self, rows: Range<usize>, problem: &Problem, horizon: f64) -> f64 {
+    pub fn squared_errors(&self, rows: Range<usize>, problem: &Problem, horizon: f64) -> Group {
         let (token, zero) = (self.token, L::splat(self.token, 0.0));
-        let (length, reach) = (L::splat(token, self.length), (horizon / self.length).max(1.0));
+        let (length, reach) = (L::splat(token, self.length), Lane::max(horizon / self.length, 1.0));
         // Probing cannot see the rounding in a function of time.
         let resolution =
             if problem.is_forced { 0.01 * f64::EPSILON / problem.tolerance } else { 0.0 };
-        let (mut fifth, mut third, mut highest, mut poison) = (zero, zero, zero, zero);
-        for row in &self.rows[rows] {
-            for lane in lanes::<L>() {
+        let mut errors = Group::default();
+        for lane in lanes::<L>() {
+            let is_value = problem.layout.is_value::<L>(token, lane);
+            let (mut fine, mut coarse, mut highest, mut poison) = (zero, zero, zero, zero);
+            for row in &self.rows[rows.clone()] {
                 let before = row.value.load::<L>(token, lane).abs();
                 let after = row.end.load::<L>(token, lane).abs();
-                let size = before.min(after).max(before.max(after) * 0.1);
-                let size = match row.yardstick {
-                    Yardstick::Size => size,
-                    Yardstick::Change => {
-                        size.min(length * row.speed::<L>(token, lane) + size * resolution)
+                let mut size = after.max(row.peak.load(token, lane));
+                if row.yardstick != Yardstick::None {
+                    let mut own = before.min(after).max(before.max(after) * 0.1);
+                    if row.yardstick == Yardstick::Change {
+                        own = own.min(length * row.speed::<L, M>(token, lane) + own * resolution);
                     }
-                    Yardstick::Peak => after.max(row.peak.load(token, lane)),
-                };
+                    size = L::select(is_value, own, size);
+                }
                 // A state that leaves 0 as a high power of time has a relative error that no step
                 // is short enough to cure. But it is far larger by the time that it is read.
                 let is_curved =
-                    (after * 1.9).less(length * row.rates[END].load::<L>(token, lane).abs());
+                    (after * 1.9).less(length * row.rates[M::END].load::<L>(token, lane).abs());
                 let growth = L::select(is_curved, zero + reach * reach, zero + reach);
                 let size = L::select(before.equal(zero), size * growth, size);
-                let noise = length * row.noise.load::<L>(token, lane) * (1.0 / 64.0);
-                let weight = length / (size * problem.tolerance + noise + NEGLIGIBLE);
-                let last_term = row.combine::<L>(token, lane, INTERPOLANT[3]);
-                fifth = fifth.max((row.combine::<L>(token, lane, ERROR_5) * weight).abs());
-                third = third.max((row.combine::<L>(token, lane, ERROR_3) * weight).abs());
-                highest = highest.max((last_term * weight).abs());
-                poison = poison + (after + last_term) * 0.0;
+                let noise: L = row.noise.load(token, lane);
+                let floor = noise.mul_add(length * (1.0 / 64.0), zero + NEGLIGIBLE);
+                let weight = size.mul_add(size.constant(problem.tolerance), floor).reciprocal();
+                let mut last = row.combine::<L>(token, lane, M::ERROR);
+                fine = fine.max((last * weight).abs());
+                if !M::COARSE_ERROR.is_empty() {
+                    let error = row.combine::<L>(token, lane, M::COARSE_ERROR);
+                    coarse = coarse.max((error * weight).abs());
+                }
+                if M::LAST_TERM_SHARE > 0.0 {
+                    last = row.combine(token, lane, M::INTERPOLANT[M::INTERPOLANT.len() - 1]);
+                    highest = highest.max((last * weight).abs());
+                }
+                poison = (after + last).mul_add(zero, poison);
             }
+            let (fine, coarse) = (fine * length, coarse * (length * 0.1));
+            let (mut square, highest) = (fine * fine, highest * (length * M::LAST_TERM_SHARE));
+            if !M::COARSE_ERROR.is_empty() {
+                // Hairer's blend of the two estimates, e₅² / √(e₅² + e₃² / 100), of order 8.
+                square = square * (square / (coarse.mul_add(coarse, square) + f64::MIN_POSITIVE));
+            }
+            errors.store(lane, (highest * highest).max(square) + poison);
         }
-        // Hairer's blend of the two estimates, e₅² / √(e₅² + e₃² / 100), which is of order 8.
-        let (fifth, third) = (greatest(fifth), greatest(third));
-        let blend = fifth / (1.0 + (0.1 * third / fifth).powi(2)).sqrt();
-        blend.max(greatest(highest) * LAST_TERM_SHARE) + poison.sum()
+        errors
     }
 
     /// Moves the states to the end of the step.
     #[inline(always)]
     pub fn accept(&mut self) {
         for row in &mut *self.rows {
-            (row.value, row.rates[0]) = (row.end, row.rates[END]);
+            (row.value, row.rates[0]) = (row.end, row.rates[M::END]);
         }
         for row in &mut self.rows[..self.checked] {
             for lane in lanes::<L>() {
                 let size = row.value.load::<L>(self.token, lane).abs();
-                row.peak.store(lane, size.max(row.peak.load(self.token, lane)));
+                // Without `abs` this becomes a masked store, which is slow.
+                row.peak.store(lane, size.max(row.peak.load::<L>(self.token, lane).abs()));
             }
         }
     }
-}
-
-#[inline(always)]
-fn greatest<L: Lane>(lanes: L) -> f64 {
-    let mut group = Group::default();
-    group.store(0, lanes);
-    let [a, b, c, d] = group.0;
-    Lane::max(Lane::max(a, b), Lane::max(c, d))
 }
