@@ -121,7 +121,7 @@ fn outbreaks_seen_as_daily_onsets() -> Result<()> {
         }?;
         Ok((model, vec![beta, gamma, i0]))
     })?;
-    assert!(reached >= 98, "{reached} of 100");
+    assert!(reached == 100, "{reached} of 100");
     Ok(())
 }
 
@@ -143,7 +143,7 @@ fn outbreaks_seen_as_prevalence_with_mass_action_in_hours() -> Result<()> {
         }?;
         Ok((model, vec![beta / n / 24.0, sigma / 24.0, gamma / 24.0]))
     })?;
-    assert!(reached >= 98, "{reached} of 100");
+    assert!(reached == 100, "{reached} of 100");
     Ok(())
 }
 

@@ -4,18 +4,21 @@
 //! are moved until their curves pass through the observations.
 
 mod curves;
+mod descent;
 mod region;
+mod valley;
 
 use nalgebra::DVector;
 use wilks_plan::Order;
 
 use super::bounds::Bounds;
 use crate::model::{Derivatives, Model, Quantity, Settings};
-use curves::{Candidate, Curves};
+use curves::{Candidate, Curves, Linearized};
+use descent::Course;
 use region::Axis;
 
 /// Solves that need only tell good curves from bad. A point that needs more steps is seldom good.
-const ROUGH: Settings = Settings { parallel: false, ode_tolerance: 1e-4, ode_steps: 500 };
+const ROUGH: Settings = Settings { parallel: false, ode_tolerance: 2e-3, ode_steps: 1000 };
 
 /// How many points are screened, for each parameter.
 const SCREENED: usize = 8;
@@ -46,7 +49,7 @@ impl Places {
         let mut curves = Curves::new(&ode.guide.series, &axes, &base, model.evaluator(ROUGH));
         let mut screened = screen(&mut curves, &axes);
         if 2 * screened.len() < SCREENED * axes.len() {
-            let ode_steps = 20 * ROUGH.ode_steps;
+            let ode_steps = 15 * ROUGH.ode_steps;
             curves.evaluator = model.evaluator(Settings { ode_steps, ..ROUGH });
             screened = screen(&mut curves, &axes);
         }
@@ -96,24 +99,18 @@ fn ranked(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
 
 /// The distinct ends of descents from `screened` that come near the best, from the best.
 fn descend(curves: &mut Curves, screened: &[Candidate]) -> Vec<Candidate> {
-    let mut ends: Vec<Candidate> = Vec::new();
+    let mut ends: Vec<Linearized> = Vec::new();
     for start in screened.iter().take(MOST_DESCENTS) {
-        match curves.descend(start, &ends) {
+        match curves.descend(start.position.clone(), Course::Avoiding(&ends)) {
             Some(end) => ends.push(end),
             None if ends.len() == 1 => break,
             None => {}
         }
     }
-    let mut ends = ranked(ends);
-    let Some(best) = ends.first().cloned() else { return ends };
-    // Another optimum is likely to lie along the floor of this one's valley, as when the stages of
-    // a chain give nearly the same curves in either order.
-    if let Some(along) = curves.valley(&best) {
-        for side in [&best.position - &along, &best.position + &along] {
-            ends.extend(curves.candidate(side).and_then(|start| curves.descend(&start, &ends)));
-        }
-    }
-    let mut ends = ranked(ends);
+    let best = ends.iter().min_by(|a, b| a.candidate.loss.total_cmp(&b.candidate.loss));
+    let Some(best) = best.cloned() else { return Vec::new() };
+    let level = valley::explore(curves, &best, &mut ends);
+    let mut ends = ranked(ends.into_iter().map(|end| end.candidate).chain(level).collect());
     let limit = RIVAL_LOSS * (ends[0].loss + 1.0);
     ends.retain(|end| end.loss <= limit);
     ends
