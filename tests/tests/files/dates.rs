@@ -88,3 +88,25 @@ fn a_bad_date_is_an_error() {
     }
     assert_refused("a\n31/01/2020\n01/31/2020\n", "a", &["`01/31/2020`", "line 3", "one order"]);
 }
+
+/// 2020-01-31 is day 18,292 by Python's `datetime`, and 43861 in a spreadsheet.
+#[test]
+fn serial_dates_are_never_taken_for_plain_numbers_unasked() -> wilks::Result<()> {
+    let parts = ["`43861`", "line 2", "serial", "with_serial_dates"];
+    for header in ["Onset date", "onsetDate", "DATE_1"] {
+        assert_refused(format!("{header},y\n43861,1\n20000,2\n"), header, &parts);
+    }
+    let file = "exposed,onset,pay\n2020-01-25,43861,52000\n2020-01-28,43863.5,43900\n";
+    assert_refused(file, "onset", &parts);
+    assert_eq!(read(file, "pay"), all([52000.0, 43900.0]));
+    assert_eq!(read("date,y\n18292,1\n", "date"), all([18292.0]));
+    assert_refused("a\n2020-01-31\n43861\n", "a", &["line 3", "serial"]);
+
+    let table = Table::from_csv(file)?;
+    assert_eq!(table.factor("onset")?.levels(), ["43861", "43863.5"]);
+    assert_eq!(values(&table.with_serial_dates(&[])?, "onset"), all([43861.0, 43863.5]));
+    let dated = table.with_serial_dates(&["onset", "exposed"])?;
+    assert_eq!(values(&dated, "onset"), all([18292.0, 18294.5]));
+    assert_eq!(values(&dated, "exposed"), all([18286.0, 18289.0]));
+    Ok(())
+}

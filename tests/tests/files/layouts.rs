@@ -106,7 +106,7 @@ fn headers_may_be_numbers_and_data_may_be_text() {
 #[test]
 fn rows_are_never_quietly_skipped() {
     assert_refused("x,y\n1,2\n\nx,y\n3,4\n5,6\n", "x", &["`x`", "line 4"]);
-    assert_refused("x,y\nkg,cm\n1,2\n3,4\n", "x", &["`kg`", "line 2"]);
+    assert_refused("x,y\nlost,low\n1,2\n3,4\n", "x", &["`lost`", "line 2"]);
     assert_eq!(read("cut,y\npartial,1\nwide,2\ntotal,7\n", "y"), all([1.0, 2.0, 7.0]));
     assert_eq!(read("cut,y\ntotal,1\npartial,2\ntotal,3\n", "y"), all([1.0, 2.0, 3.0]));
 }
@@ -172,4 +172,30 @@ fn chunks_join_up() {
     assert_error(table.column("late"), &["`oops`", "row 39999", "line 159994"]);
     assert_eq!(table.factor("late").unwrap().levels(), ["1", "oops"]);
     assert_refused(file + "1,2\n", "id", &["line 160002"]);
+}
+
+#[test]
+fn a_row_of_units_is_left_out() {
+    let file = |under: &str| format!("Site,Body weight,Age\n{under}\na,61.5,30\nb,70,x\nb,80,41\n");
+    for units in [",-,-", "-,kg,years", ",[kg],(y)", "---,---,---", ",mmol/L,", ",m/s^2,1/day"] {
+        assert_eq!(read(file(units), "body_weight"), all([61.5, 70.0, 80.0]), "{units}");
+        assert_eq!(Table::from_csv(file(units)).unwrap().factor("site").unwrap().len(), 3);
+        assert_refused(file(units), "age", &["`x`", "row 2", "line 4"]);
+    }
+    for data in ["m,-,-", ",NA,N/A", ",-,3"] {
+        assert_eq!(read(file(data), "body_weight")[..2], [None, Some(61.5)], "{data}");
+    }
+    for bad in [",(4),-", ",<5,-"] {
+        assert_refused(file(bad), "Body weight", &["line 2", "not a number"]);
+    }
+    assert_eq!(read("y\n-\n2\n3\n", "y"), [None, Some(2.0), Some(3.0)]);
+    assert_eq!(read("Trial one,May run\nt,y\n1,2\n3,4\n5,6\n", "y"), all([2.0, 4.0, 6.0]));
+}
+
+#[test]
+fn accents_are_the_same_joined_or_apart() {
+    let file = "GRO\u{308}SSE,site\n1,Zu\u{308}rich\n2,Z\u{fc}rich\n3,Bern\n";
+    assert_eq!(read(file, "gr\u{f6}\u{df}e"), all([1.0, 2.0, 3.0]));
+    let site = Table::from_csv(file).unwrap().factor("site").unwrap();
+    assert_eq!(site.levels(), ["Bern", "Z\u{fc}rich"]);
 }

@@ -22,10 +22,10 @@ pub(super) enum Store {
 }
 
 impl Store {
-    fn new(reading: Reading) -> Self {
+    fn new(reading: Reading, rows: usize) -> Self {
         match reading {
-            Reading::Numbers(mark) => Self::Numbers(Vec::new(), mark),
-            Reading::Text => Self::Text(Texts::default()),
+            Reading::Numbers(mark) => Self::Numbers(Vec::with_capacity(rows), mark),
+            Reading::Text => Self::Text(Texts::with_capacity(rows, 0)),
             Reading::Skip => Self::Skipped,
         }
     }
@@ -109,7 +109,7 @@ impl<'l> Columns<'l> {
         readings: Vec<Reading>,
         lines: Lines,
     ) -> Result<Self> {
-        let stores = readings.iter().copied().map(Store::new).collect();
+        let stores = readings.iter().map(|&reading| Store::new(reading, 0)).collect();
         let (mut start, lines_passed) = layout.header().next;
         let mut columns = Self { layout, readings, stores, rows: 0, lines, lines_passed };
         loop {
@@ -186,7 +186,8 @@ fn read_chunk(
     readings: &[Reading],
     (start, end): (usize, usize),
 ) -> Result<Chunk, Fault> {
-    let mut stores: Vec<Store> = readings.iter().copied().map(Store::new).collect();
+    let expected = layout.rows_in(end.saturating_sub(start).min(CHUNK_BYTES));
+    let mut stores: Vec<_> = readings.iter().map(|&own| Store::new(own, expected)).collect();
     let mut records = Records::new(text, layout.separator, start);
     let (mut rows, mut lines) = (0, Lines::default());
     while records.position < end {

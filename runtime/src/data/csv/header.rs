@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use super::records::Records;
-use crate::data::text::{is_missing_value, is_value};
+use crate::data::DecimalMark;
+use crate::data::text::{Texts, is_missing_value, is_placeholder, is_unit, is_value, plain_number};
 
 /// How many records are looked at, and how many of them may come before the header.
 const SAMPLE_RECORDS: usize = 256;
@@ -11,11 +12,30 @@ const MAX_TITLE_RECORDS: usize = 128;
 /// A sample of very long records stops here, once it has a few.
 const SAMPLE_BYTES: usize = 1 << 18;
 
+/// What a cell looks like.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Look {
+    /// A plain number, if a point is the decimal mark.
+    Plain,
+    /// Any other number, or a date.
+    Value,
+    Text,
+}
+
+impl Look {
+    fn of(cell: &str) -> Self {
+        match plain_number(cell, Some(DecimalMark::Point)) {
+            Some(_) => Self::Plain,
+            None if is_value(cell) => Self::Value,
+            None => Self::Text,
+        }
+    }
+}
+
 /// A record near the top of a file.
 pub(super) struct Row {
-    pub(super) cells: Vec<String>,
-    /// Whether each cell is a number or a date.
-    pub(super) is_value: Vec<bool>,
+    pub(super) cells: Texts,
+    pub(super) looks: Vec<Look>,
     pub(super) starts_with_quote: bool,
     is_comment: bool,
     follows_blank: bool,
@@ -43,9 +63,11 @@ pub(super) fn sample(text: &str, separator: u8) -> Vec<Row> {
             continue;
         }
         bytes += records.raw.len();
+        let mut cells = Texts::with_capacity(records.width(), records.raw.len());
+        records.cells().for_each(|cell| cells.push(cell));
         rows.push(Row {
-            cells: records.cells().map(str::to_owned).collect(),
-            is_value: records.cells().map(is_value).collect(),
+            looks: cells.iter().map(Look::of).collect(),
+            cells,
             starts_with_quote: records.raw.starts_with('"'),
             is_comment: records.is_comment(),
             follows_blank: std::mem::take(&mut follows_blank),
@@ -57,6 +79,11 @@ pub(super) fn sample(text: &str, separator: u8) -> Vec<Row> {
 }
 
 impl Row {
+    /// Whether a cell is a number or a date.
+    pub(super) fn is_value(&self, column: usize) -> bool {
+        self.looks[column] != Look::Text
+    }
+
     /// The number of cells up to the last that is not empty.
     pub(super) fn extent(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
@@ -68,7 +95,7 @@ impl Row {
     }
 
     pub(super) fn is_all_values(&self) -> bool {
-        self.cells.iter().zip(&self.is_value).all(|(cell, &value)| value || is_missing_value(cell))
+        self.cells.iter().enumerate().all(|(j, cell)| self.is_value(j) || is_missing_value(cell))
     }
 
     fn words(&self) -> usize {
@@ -76,7 +103,7 @@ impl Row {
     }
 
     fn is_annotation(&self) -> bool {
-        let first = &self.cells[0];
+        let first = self.cells.get(0);
         self.is_comment || first.ends_with(':') || first.contains(": ")
     }
 
@@ -112,9 +139,9 @@ impl Body {
         let mut filled: Vec<usize> = data.iter().map(|row| row.filled()).collect();
         filled.sort_unstable();
         let holds_values = |&column: &usize| {
-            let values = data.iter().filter(|row| row.is_value[column]).count();
-            let present = data.iter().filter(|row| !is_missing_value(&row.cells[column])).count();
-            values > 0 && 2 * values >= present
+            let others = || data.iter().filter(|row| !row.is_value(column));
+            let words = others().filter(|row| !is_missing_value(row.cells.get(column))).count();
+            data.len() - others().count() >= words.max(1)
         };
         let value_columns = (0..width).filter(holds_values).collect();
         Self { width, filled: filled.get(filled.len() / 2).copied().unwrap_or(1), value_columns }
@@ -123,10 +150,24 @@ impl Body {
     /// Whether a row has words over the columns of numbers.
     pub(super) fn is_labelled_by(&self, row: &Row) -> bool {
         let over_values = || self.value_columns.iter().filter(|&&column| column < row.cells.len());
-        let is_word = |&j: &usize| !row.is_value[j] && !is_missing_value(&row.cells[j]);
+        let is_word = |&j: &usize| !row.is_value(j) && !is_missing_value(row.cells.get(j));
         row.extent() <= self.width
             && over_values().any(is_word)
-            && over_values().all(|j| is_word(j) || row.cells[*j].is_empty())
+            && over_values().all(|j| is_word(j) || row.cells.get(*j).is_empty())
+    }
+
+    /// Whether a row holds nothing but units over the columns of numbers, and dashes for none.
+    pub(super) fn has_units_in(&self, row: &Row) -> bool {
+        let is_over_values = |column| self.value_columns.binary_search(&column).is_ok();
+        let mut cells = row.cells.iter().enumerate();
+        // In a single column, a dash is a missing value and a word may be the header.
+        let is_ambiguous = self.width == 1 && !row.cells.get(0).starts_with(['[', '(']);
+        // `t,y` is far likelier to be a header than tonnes and years.
+        let is_letter = |cell: &str| cell.len() == 1 && cell != "-";
+        !is_ambiguous
+            && !row.cells.iter().all(is_letter)
+            && cells.clone().any(|(column, cell)| is_over_values(column) && !cell.is_empty())
+            && cells.all(|(j, cell)| is_placeholder(cell) || (is_over_values(j) && is_unit(cell)))
     }
 
     fn is_too_sparse(&self, row: &Row) -> bool {
@@ -152,7 +193,12 @@ impl Body {
                     || row.follows_blank
                     || above.words() > row.words()
                     || (best > 0 && self.width == 2 && !above.follows_blank);
-                is_title && !row.is_comment && !above.shares_a_name(row)
+                // Columns may be named like units, but then a title would not fill every one.
+                let is_units = self.is_labelled_by(above)
+                    && above.filled() >= row.filled()
+                    && !row.follows_blank
+                    && self.has_units_in(row);
+                is_title && !is_units && !row.is_comment && !above.shares_a_name(row)
             } else if self.has_started(&rows[index..]) {
                 break;
             } else {
@@ -169,7 +215,7 @@ impl Body {
     fn has_started(&self, rows: &[Row]) -> bool {
         let is_data = |row: &Row| row.cells.len() == self.width && !self.is_labelled_by(row);
         let needed = if self.value_columns.len() == self.width { 1 } else { 3 };
-        let has_values = |row: &Row| self.value_columns.iter().all(|&column| row.is_value[column]);
+        let has_values = |row: &Row| self.value_columns.iter().all(|&column| row.is_value(column));
         rows.iter().take(needed).all(|row| is_data(row) && has_values(row))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::header::{Body, Row, sample};
+use super::header::{Body, Look, Row, sample};
 use super::records::{NO_SEPARATOR, Records, SEPARATORS};
 use crate::data::DecimalMark;
 use crate::data::text::{Numeral, excerpt, is_missing_level, plain_number};
@@ -50,9 +50,13 @@ impl Layout {
         let body = Body::of(&rows);
         let title = body.header(&rows);
         rows.drain(..title);
+        let has_rival = rows.get(1).is_some_and(|row| body.is_labelled_by(row));
+        if rows.get(1).is_some_and(|row| body.has_units_in(row)) {
+            rows[0].next = rows.remove(1).next;
+        }
         let (header, data) = rows.split_first()?;
 
-        let mut names = header.cells.clone();
+        let mut names: Vec<String> = header.cells.iter().map(str::to_owned).collect();
         let mut named = header.extent();
         let mut usual = data.iter().filter(|row| row.cells.len() == body.width);
         let width = if body.width >= named && usual.all(|row| row.extent() <= names.len()) {
@@ -64,13 +68,12 @@ impl Layout {
             }
             names.len()
         };
-        let has_rival = data.first().is_some_and(|row| body.is_labelled_by(row));
         Some(Self { separator, names, width, named, rows, has_title: title > 0, has_rival })
     }
 
     /// A point for each row that fits and for each of its values, less for each misfit.
     fn merit(&self) -> f64 {
-        let values = |row: &Row| row.is_value.iter().filter(|&&is_value| is_value).count();
+        let values = |row: &Row| row.looks.iter().filter(|&&look| look != Look::Text).count();
         let points = |row: &Row| {
             let fits = row.cells.len() == self.width;
             if fits { 1.0 + values(row) as f64 } else { -0.5 }
@@ -96,7 +99,10 @@ impl Layout {
 
     /// The decimal mark of each column, if the sample proves one.
     pub(super) fn marks(&self) -> Vec<Option<DecimalMark>> {
-        let mark = |column| self.sampled(column).find_map(|text| Numeral::parse(text)?.mark());
+        let mark = |column| {
+            let mut marked = self.sampled(column).filter(|(text, _)| text.contains(['.', ',']));
+            marked.find_map(|(text, _)| Numeral::parse(text)?.mark())
+        };
         (0..self.names.len()).map(mark).collect()
     }
 
@@ -104,12 +110,24 @@ impl Layout {
     pub(super) fn reading(&self, column: usize, mark: Option<DecimalMark>) -> Reading {
         // Where commas separate cells, a bare 1.234 is never a thousand.
         let mark = mark.or((self.separator == b',').then_some(DecimalMark::Point));
-        let is_plain = |text| plain_number(text, mark).is_some() || is_missing_level(text);
+        let is_plain = |(text, look)| {
+            (look == Look::Plain && mark == Some(DecimalMark::Point))
+                || plain_number(text, mark).is_some()
+                || is_missing_level(text)
+        };
         if self.sampled(column).all(is_plain) { Reading::Numbers(mark) } else { Reading::Text }
     }
 
-    fn sampled(&self, column: usize) -> impl Iterator<Item = &str> {
-        self.rows[1..].iter().filter_map(move |row| row.cells.get(column).map(String::as_str))
+    fn sampled(&self, column: usize) -> impl Iterator<Item = (&str, Look)> {
+        let long_enough = self.rows[1..].iter().filter(move |row| column < row.cells.len());
+        long_enough.map(move |row| (row.cells.get(column), row.looks[column]))
+    }
+
+    /// A generous guess at how many rows so many bytes hold.
+    pub(super) fn rows_in(&self, bytes: usize) -> usize {
+        let sampled = self.rows[self.rows.len() - 1].next.0 - self.header().next.0;
+        let rows = bytes * (self.rows.len() - 1) / sampled.max(self.width);
+        rows + rows / 8
     }
 
     /// Whether a record has a cell for each column, and nothing beyond them.
@@ -152,13 +170,13 @@ impl Layout {
 fn has_row_names(data: &[Row], headers: usize, separator: u8) -> bool {
     let mut seen = HashSet::new();
     let is_counted =
-        data.len() > 2 && (1..).zip(data).all(|(n, row)| row.cells[0] == n.to_string());
+        data.len() > 2 && (1..).zip(data).all(|(n, row)| row.cells.get(0) == n.to_string());
     // Without quotes, one comma too many is more likely a decimal comma.
     let is_name = |row: &Row| {
-        row.starts_with_quote || (separator != b',' && (is_counted || !row.is_value[0]))
+        row.starts_with_quote || (separator != b',' && (is_counted || !row.is_value(0)))
     };
     !data.is_empty()
-        && data
-            .iter()
-            .all(|row| row.cells.len() == headers + 1 && is_name(row) && seen.insert(&row.cells[0]))
+        && data.iter().all(|row| {
+            row.cells.len() == headers + 1 && is_name(row) && seen.insert(row.cells.get(0))
+        })
 }

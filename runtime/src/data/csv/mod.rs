@@ -14,7 +14,7 @@ use std::path::Path;
 
 use body::{Columns, Fault, Store};
 use layout::{Layout, Reading};
-use records::{Broken, Records, SEPARATORS};
+use records::{Broken, MAX_COLUMNS, Records, SEPARATORS};
 use window::{Input, Window};
 
 use super::origin::Lines;
@@ -28,8 +28,9 @@ const MAX_GIB: u64 = 16;
 impl Table {
     /// Reads a file of values separated by commas, semicolons, tabs or bars, under a header.
     ///
-    /// The separator and the decimal mark are detected. Titles above the header, blank rows and a
-    /// last row of totals are left out. The file is UTF-8, or UTF-16 with a byte-order mark.
+    /// The separator and the decimal mark are detected. Titles above the header, a row of units
+    /// under it, blank rows and a last row of totals are left out. The file is UTF-8, or UTF-16
+    /// with a byte-order mark.
     ///
     /// Fails if the file cannot be read or is empty, if a row has too many or too few cells or an
     /// open quote, and past 16 GiB or 1,000,000 columns. Cells are judged only when their column is
@@ -112,7 +113,7 @@ fn layout(text: &str, lines: &Lines) -> Result<Layout> {
         return Err(Error::data(format!("{} is not text; save it as CSV in UTF-8", lines.file())));
     }
     // A header that is too wide would otherwise pass for a single column.
-    for &separator in SEPARATORS {
+    for &separator in SEPARATORS.iter().filter(|_| text.len() >= MAX_COLUMNS) {
         if let Err(broken @ Broken::TooWide) = Records::new(text, separator, 0).advance() {
             return Err(Fault::broken(0, broken).into_error(lines, 0));
         }

@@ -1,7 +1,9 @@
 //! Splitting text into records and cells, while counting lines.
 
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
-use memchr::{memchr_iter, memchr2, memchr3};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
+use memchr::{memchr2, memchr3};
 
 /// The most cells in a record.
 pub(super) const MAX_COLUMNS: usize = 1_000_000;
@@ -54,7 +56,8 @@ impl<'t> Records<'t> {
             // A line with no quote needs neither a state machine nor a copy.
             self.unquoted = None;
             self.ends.clear();
-            self.ends.extend(memchr_iter(self.separator, self.raw.as_bytes()).take(MAX_COLUMNS));
+            let (bytes, ends) = (rest.as_bytes(), &mut self.ends);
+            dispatch!(Level::new(), simd => find_all(simd, self.separator, bytes, stop, ends));
             self.ends.push(stop);
         }
         if self.ends.len() > MAX_COLUMNS {
@@ -115,11 +118,14 @@ impl<'t> Records<'t> {
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
         let (text, gap) = self.unquoted.as_deref().map_or((self.raw, 1), |text| (text, 0));
         let mut start = 0;
-        self.ends.iter().map(move |&end| {
-            let cell = &text[start..end];
-            start = end + gap;
-            tidy(cell)
-        })
+        self.ends.iter().map(
+            #[inline(always)]
+            move |&end| {
+                let cell = &text[start..end];
+                start = end + gap;
+                tidy(cell)
+            },
+        )
     }
 
     /// Whether it holds nothing. A lone `""` is how a missing value is written in a single column.
@@ -129,6 +135,26 @@ impl<'t> Records<'t> {
 
     pub(super) fn is_comment(&self) -> bool {
         self.raw == "#" || ["# ", "##", "```"].iter().any(|mark| self.raw.starts_with(mark))
+    }
+}
+
+/// Adds each position of `separator` before `stop`, until there are too many. Cells are so short
+/// that a search for each costs several times as much.
+#[inline(always)]
+fn find_all<S: Simd>(simd: S, separator: u8, bytes: &[u8], stop: usize, found: &mut Vec<usize>) {
+    for start in (0..stop).step_by(64) {
+        let block = bytes[start..].first_chunk().copied().unwrap_or_else(|| {
+            std::array::from_fn::<_, 64, _>(|at| bytes.get(start + at).copied().unwrap_or(0))
+        });
+        let hits = u8x64::from_slice(simd, &block).simd_eq(separator).to_bitmask();
+        let mut hits = hits & (u64::MAX >> (start + 64).saturating_sub(stop));
+        while hits != 0 {
+            found.push(start + hits.trailing_zeros() as usize);
+            hits &= hits - 1;
+        }
+        if found.len() >= MAX_COLUMNS {
+            return;
+        }
     }
 }
 
@@ -154,12 +180,16 @@ fn quotes_pair_up(record: &str, separator: u8) -> bool {
         })
 }
 
-#[inline]
+#[inline(always)]
 fn tidy(cell: &str) -> &str {
     let is_tidy = |byte: Option<&u8>| byte.is_none_or(u8::is_ascii_graphic);
     if is_tidy(cell.as_bytes().first()) && is_tidy(cell.as_bytes().last()) {
         return cell;
     }
+    trimmed(cell)
+}
+
+fn trimmed(cell: &str) -> &str {
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
     // A space after the separator hides a cell's quotes from the splitter.
     cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).map_or(cell, str::trim)

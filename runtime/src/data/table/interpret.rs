@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 use super::Table;
 use crate::data::text::{
     DateOrder, DateText, DecimalMark, Numeral, Orders, Texts, excerpt, is_missing_level,
@@ -33,13 +35,23 @@ impl<'t> TextColumn<'t> {
     }
 
     pub(super) fn factor(&self) -> Result<Factor<'static>> {
-        let levels = self.cells().map(|text| Some(text).filter(|text| !is_missing_level(text)));
-        let factor = Factor::from_keys(levels, str::to_owned);
+        let levels = || self.cells().map(|text| Some(text).filter(|text| !is_missing_level(text)));
+        let mut factor = Factor::from_keys(levels(), str::to_owned);
+        // An accent may be saved apart from its letter, and is the same text.
+        if !factor.levels().iter().all(|level| is_nfc(level)) {
+            let joined: HashMap<&str, String> =
+                factor.levels().iter().map(|level| (&level[..], level.nfc().collect())).collect();
+            let keys = levels().map(|level| Some(joined[level?].as_str()));
+            factor = Factor::from_keys(keys, str::to_owned);
+        }
         if !self.table.rows.are_in_file() {
             return Ok(factor);
         }
         let fault = |level: &str, reason: &str| {
-            self.fault(self.cells().position(|text| text == level).unwrap_or(0), reason)
+            self.fault(
+                self.cells().position(|text| text.nfc().eq(level.chars())).unwrap_or(0),
+                reason,
+            )
         };
         let mut spellings = HashMap::new();
         for level in factor.levels() {
@@ -132,8 +144,13 @@ impl<'t> TextColumn<'t> {
         let orders = self.orders()?;
         let (mut has_zone, mut has_no_zone) = (false, false);
         let column = self.convert(|text| {
-            let date = DateText::parse(text)
-                .ok_or("which is not a date; correct it, or write NA if it is missing")?;
+            let date = DateText::parse(text).ok_or_else(|| match Numeral::parse(text) {
+                Some(_) => {
+                    "which is not a date, though it may be a spreadsheet's serial number \
+                            for one; format the whole column as dates, and save it again"
+                }
+                None => "which is not a date; correct it, or write NA if it is missing",
+            })?;
             has_zone |= date.offset.is_some_and(|offset| offset != 0.0);
             has_no_zone |= date.offset.is_none();
             if has_zone && has_no_zone {

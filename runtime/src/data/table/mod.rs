@@ -3,6 +3,7 @@
 mod field;
 mod interpret;
 mod names;
+mod serial;
 mod totals;
 
 use std::fmt;
@@ -41,6 +42,8 @@ pub struct Table {
     source: Arc<Source>,
     decimal_mark: Option<DecimalMark>,
     date_order: Option<DateOrder>,
+    /// Whether the user has said which columns are serial dates.
+    has_serials_settled: bool,
     /// Each column as numbers, once it has been asked for.
     numbers: Arc<[OnceLock<Result<Column<'static>>>]>,
 }
@@ -119,7 +122,7 @@ impl Table {
         let mut factor = if let Some(column) = self.text(index) {
             column.factor()?
         } else {
-            let column = self.numbers(index)?;
+            let column = self.read_numbers(index)?;
             // Adding zero makes one level of 0 and -0.
             let levels = column.values().iter().map(|x| (!x.is_nan()).then(|| (x + 0.0).to_bits()));
             Factor::from_keys(levels, |bits| f64::from_bits(bits).to_string())
@@ -265,17 +268,22 @@ impl Table {
 
     fn numbers(&self, index: usize) -> Result<Column<'static>> {
         let read = || {
-            let column = match (&self.fields[index].cells, &self.rows.kept) {
-                (Cells::Text(texts), _) => TextColumn { table: self, index, texts }.interpret()?,
-                (Cells::Numbers(column, _), None) => column.clone(),
-                (Cells::Numbers(column, _), Some(kept)) => {
-                    let values: Vec<f64> = kept.iter().map(|&row| column.values()[row]).collect();
-                    Column { values: values.into(), ..column.clone() }
-                }
-            };
+            let column = self.read_numbers(index)?;
+            self.refuse_serials(index, &column)?;
             Ok(Column { origin: self.origin(index), ..column })
         };
         self.numbers[index].get_or_init(read).clone()
+    }
+
+    fn read_numbers(&self, index: usize) -> Result<Column<'static>> {
+        match (&self.fields[index].cells, &self.rows.kept) {
+            (Cells::Text(texts), _) => TextColumn { table: self, index, texts }.interpret(),
+            (Cells::Numbers(column, _), None) => Ok(column.clone()),
+            (Cells::Numbers(column, _), Some(kept)) => {
+                let values: Vec<f64> = kept.iter().map(|&row| column.values()[row]).collect();
+                Ok(Column { values: values.into(), ..column.clone() })
+            }
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Finding a column by a name that may be spelled a little differently.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::data::text::excerpt;
 use crate::{Error, Result};
 
@@ -38,6 +40,8 @@ pub(super) fn find(headers: &[String], name: &str) -> Result<Option<usize>> {
     }
 }
 
-fn words(name: &str, is_gap: fn(char) -> bool) -> Vec<String> {
-    name.split(is_gap).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+/// In capitals, where `ß` is `SS`, and with each accent joined to its letter.
+pub(super) fn words(name: &str, is_gap: fn(char) -> bool) -> Vec<String> {
+    let name: String = name.nfc().collect();
+    name.split(is_gap).filter(|word| !word.is_empty()).map(str::to_uppercase).collect()
 }

@@ -18,7 +18,7 @@ impl Table {
             .filter_map(|field| field.texts())
             .any(|texts| is_label(texts.get(last)) && !texts.iter().take(last).any(is_label));
         let holds_sum = |index| {
-            self.numbers(index).is_ok_and(|column| {
+            self.read_numbers(index).is_ok_and(|column| {
                 let (above, total) = (&column.values()[..last], column.values()[last]);
                 let sum: f64 = above.iter().filter(|value| !value.is_nan()).sum();
                 // Each cell may have been rounded on its way out of the spreadsheet.

@@ -2,6 +2,7 @@
 
 mod date;
 mod number;
+mod unit;
 
 pub use date::DateOrder;
 pub(super) use date::{DateText, Orders};
@@ -9,6 +10,7 @@ pub use number::DecimalMark;
 #[cfg(feature = "polars")]
 pub(super) use number::LAST_EXACT;
 pub(super) use number::{Numeral, plain_number};
+pub(super) use unit::{is_placeholder, is_unit};
 
 /// A column of strings in one buffer.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +20,15 @@ pub(super) struct Texts {
 }
 
 impl Texts {
+    pub(super) fn with_capacity(cells: usize, bytes: usize) -> Self {
+        Self { buffer: String::with_capacity(bytes), ends: Vec::with_capacity(cells) }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
     pub(super) fn push(&mut self, text: &str) {
         self.buffer.push_str(text);
         self.ends.push(self.buffer.len());
@@ -28,11 +39,12 @@ impl Texts {
         self.buffer.push_str(&more.buffer);
     }
 
+    #[inline]
     pub(super) fn get(&self, row: usize) -> &str {
         &self.buffer[row.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[row]]
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &str> + Clone {
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator + Clone {
         (0..self.ends.len()).map(|row| self.get(row))
     }
 }
@@ -56,7 +68,7 @@ pub(super) fn is_missing_level(text: &str) -> bool {
 /// Whether a cell among numbers or dates is missing.
 pub(super) fn is_missing_value(text: &str) -> bool {
     const ANY_CASE: [&str; 8] = ["na", "n/a", "n.a.", "nan", "-nan", "nat", "null", "missing"];
-    if text.as_bytes().first().is_some_and(u8::is_ascii_digit) {
+    if text.as_bytes().last().is_some_and(u8::is_ascii_digit) {
         return false;
     }
     is_missing_level(text)

@@ -3,6 +3,9 @@
 /// From here on, an `f64` skips some whole numbers.
 pub(in crate::data) const LAST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
+const POWERS: [f64; 16] =
+    [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+
 /// What separates a number's whole part from its fraction.
 ///
 /// It settles numbers such as `1,234` for [`Table::with_decimal_mark`](crate::Table::with_decimal_mark).
@@ -96,7 +99,7 @@ fn under(text: &str, mark: DecimalMark) -> Option<f64> {
 
 fn ungrouped(text: &str, mark: DecimalMark) -> Option<f64> {
     if mark == DecimalMark::Point {
-        return text.parse().ok();
+        return fast_float2::parse(text).ok();
     }
     let mut bytes = smallvec::SmallVec::<[u8; 32]>::from_slice(text.as_bytes());
     for byte in &mut bytes {
@@ -106,31 +109,38 @@ fn ungrouped(text: &str, mark: DecimalMark) -> Option<f64> {
             other => other,
         };
     }
-    str::from_utf8(&bytes).ok()?.parse().ok()
+    fast_float2::parse(&bytes).ok()
 }
 
 /// The quick way to a number that loses nothing when its text is thrown away.
 ///
 /// `None` leaves a cell to [`Numeral`]: any number with a mark when `mark` is unknown, and codes
 /// such as `007` or one too long for an `f64`, which may be wanted as the levels of a factor.
-#[inline]
+#[inline(always)]
 pub(in crate::data) fn plain_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
-    if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) {
+    let (bytes, is_digit) = (text.as_bytes(), u8::is_ascii_digit);
+    // Signs and first digits come at random, so they are kept out of branches.
+    let is_negative = *bytes.first()? == b'-';
+    if bytes.get(1).is_some_and(|second| (bytes[0] == b'0') & is_digit(second)) {
         return None;
     }
-    short_decimal(text.as_bytes(), mark).or_else(|| long_number(text, mark))
+    let unsigned = &bytes[usize::from(is_negative)..];
+    let size = match mark {
+        _ if unsigned.len() < POWERS.len() => short_decimal(unsigned, mark),
+        Some(DecimalMark::Point) if is_digit(&unsigned[0]) => {
+            fast_float2::parse(unsigned).ok().filter(|&size| size < LAST_EXACT)
+        }
+        _ => None,
+    };
+    let signed = |size: f64| f64::from_bits(size.to_bits() | u64::from(is_negative) << 63);
+    size.map(signed).or_else(|| other_number(text, mark))
 }
 
-/// `-12.345` with at most 15 digits. They and the power of ten are exact in an `f64`, so one
+/// `12.345` with at most 15 digits. They and the power of ten are exact in an `f64`, so one
 /// division rounds correctly (Clinger's fast path).
 #[inline]
 fn short_decimal(text: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
-    const POWERS: [f64; 16] =
-        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    // Signs come at random, so they are kept out of branches.
-    let is_negative = *text.first()? == b'-';
-    let text = &text[usize::from(is_negative)..];
-    if text.len() >= POWERS.len() || !text.last()?.is_ascii_digit() {
+    if !text.last()?.is_ascii_digit() {
         return None;
     }
     let (mut digits, mut places) = (0i64, 0);
@@ -143,11 +153,11 @@ fn short_decimal(text: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
             return None;
         }
     }
-    let size = digits as f64 / POWERS[places];
-    Some(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63))
+    Some(digits as f64 / POWERS[places])
 }
 
-fn long_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
+#[inline(never)]
+fn other_number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
     if mark.is_none() && text.contains('.') {
         return None;
     }
