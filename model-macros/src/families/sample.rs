@@ -42,6 +42,12 @@ pub trait Sample {
         self.describe(x, &[])
     }
 
+    /// A number between two `ends` that is `first` for the first start.
+    fn draw_around(&mut self, first: Node, [least, most]: [f64; 2]) -> Node {
+        let side = 2.0 * self.draw() - 1.0;
+        first + side * side.less(0.0).select(first - least, most - first)
+    }
+
     /// A number between 1 / `most` and `most` that is 1 for the first start.
     fn draw_factor(&mut self, most: f64) -> Node {
         if most == 1.0 {

@@ -6,6 +6,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use wilks::{Error, ErrorKind, Model, Options, Result};
 
+use crate::audit::fault;
+
 pub struct Random(pub Xoshiro256PlusPlus);
 
 impl Random {
@@ -50,6 +52,9 @@ pub struct Tally {
     /// Both said that there is no finite or no unique optimum.
     none: usize,
     misses: Vec<String>,
+    /// How many distinct fits, from either start, were `Ok`, and those that were not at an optimum.
+    audited: usize,
+    faults: Vec<String>,
 }
 
 impl Tally {
@@ -61,53 +66,66 @@ impl Tally {
         self.reached += other.reached;
         self.none += other.none;
         self.misses.extend(other.misses);
+        self.audited += other.audited;
+        self.faults.extend(other.faults);
         self
     }
 
     /// Prints a row of a Markdown table.
     pub fn print(&self, name: &str) {
-        let Self { reached, none, misses } = self;
+        let Self { reached, none, misses, .. } = self;
         println!("| {name} | {} | {reached} | {none} | {} |", self.total(), misses.len());
     }
 
     #[track_caller]
     pub fn assert_share_missed(&self, most: f64) {
         self.print("all");
-        self.misses.iter().for_each(|miss| println!("{miss}"));
+        println!("{} of {} fits are not at an optimum", self.faults.len(), self.audited);
+        self.misses.iter().chain(&self.faults).for_each(|line| println!("{line}"));
+        assert!(self.faults.is_empty());
         assert!(self.misses.len() as f64 <= most * self.total() as f64);
     }
 }
 
-/// Fits `count` seeded simulations. One that rounding puts outside the support is drawn again.
+/// Fits `count` simulations, with seeds from 0 or from the variable `FIRST_SEED`. One that rounding
+/// puts outside the support is drawn again.
 pub fn trials(name: &str, count: u64, simulate: impl Fn(&mut Random) -> Simulated + Sync) -> Tally {
     let stream = name.bytes().fold(0, |hash: u64, byte| hash.wrapping_mul(131) ^ u64::from(byte));
     let trial = |seed: u64| {
         let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(stream ^ seed));
         let mut draws = std::iter::repeat_with(|| simulate(&mut random)).take(100);
         let (model, truth) = draws.find(|(model, _)| model.is_ok()).expect("some data are valid");
-        compare(&format!("{name}, seed {seed}"), &model.unwrap(), &truth)
+        compare(&format!("{name}, seed {seed}"), &model.unwrap(), &truth, &mut random)
     };
-    (0..count).into_par_iter().map(trial).reduce(Tally::default, Tally::and)
+    let first = std::env::var("FIRST_SEED").map_or(0, |seed| seed.parse().expect("a whole number"));
+    (first..first + count).into_par_iter().map(trial).reduce(Tally::default, Tally::and)
 }
 
-fn compare(name: &str, model: &Model, truth: &[f64]) -> Tally {
+fn compare(name: &str, model: &Model, truth: &[f64], random: &mut Random) -> Tally {
     let starts = model.names().into_iter().zip(truth);
     let informed =
         starts.fold(model.clone(), |model, (name, &value)| model.start(name, value).unwrap());
-    let [found, wanted] = [model.fit(), informed.fit_with(&Options::new().starts(1))]
-        .map(|fit| fit.map(|fit| (fit.log_posterior(), fit.n(), fit.theta().to_vec())));
+    let fits = [model.fit(), informed.fit_with(&Options::new().starts(1))];
+    let mut audit = Tally::default();
+    let mut distinct: Vec<_> = fits.iter().flatten().collect();
+    distinct.dedup_by(|a, b| (a.log_posterior() - b.log_posterior()).abs() < 1e-8);
+    for fit in distinct {
+        let describe = |fault| format!("{name}: at {:?}, {fault}", fit.theta());
+        audit.audited += 1;
+        audit.faults.extend(fault(model, fit, random).map(describe));
+    }
+    let [found, wanted] =
+        fits.map(|fit| fit.map(|fit| (fit.log_posterior(), fit.n(), fit.theta().to_vec())));
     let has_none = |error: &Error| {
         matches!(error.kind(), ErrorKind::NoFiniteOptimum | ErrorKind::NotIdentified)
     };
     match (&found, &wanted) {
-        (Ok(found), Ok(wanted)) if found.0 >= wanted.0 - 1e-5 => {
-            Tally { reached: 1, ..Tally::default() }
-        }
-        (Ok(_), Err(_)) => Tally { reached: 1, ..Tally::default() },
-        (Err(a), Err(b)) if has_none(a) && has_none(b) => Tally { none: 1, ..Tally::default() },
+        (Ok(found), Ok(wanted)) if found.0 >= wanted.0 - 1e-5 => Tally { reached: 1, ..audit },
+        (Ok(_), Err(_)) => Tally { reached: 1, ..audit },
+        (Err(a), Err(b)) if has_none(a) && has_none(b) => Tally { none: 1, ..audit },
         _ => {
             let miss = format!("{name}, true values {truth:.4?}: {found:.5?} for {wanted:.5?}");
-            Tally { misses: vec![miss], ..Tally::default() }
+            Tally { misses: vec![miss], ..audit }
         }
     }
 }

@@ -88,8 +88,8 @@ impl Family for GeneralizedPareto {
         let relative = sample.describe(x / factor, &[0.0.into(), 0.5.into(), 0.75.into()]);
         let median = relative.least + relative.width(0, 1);
         let shape = ((relative.width(1, 2) / median).ln() / LN_2).clamped(-0.3, 1.0);
-        let shift = sample.draw() - 0.5;
-        sample.aim(xi, shape + shift);
+        let shape = sample.draw_around(shape, [-0.9, 1.5]);
+        sample.aim(xi, shape);
         // The support must hold every row.
         let scale = (median / self.bent(LN_2.into())).at_least(-1.2 * xi * relative.greatest);
         sample.aim(sigma, factor * scale);

@@ -77,8 +77,8 @@ impl Family for Gev {
         let levels = [-1.0_f64, 0.0, 1.0].map(|w| (-(-w).exp()).exp().into());
         let residual = sample.describe(x - trend, &levels);
         let shape = (residual.width(1, 2) / residual.width(0, 1)).ln().clamped(-0.3, 0.6);
-        let shift = sample.draw() - 0.5;
-        sample.aim(xi, shape + shift);
+        let shape = sample.draw_around(shape, [-0.9, 1.2]);
+        sample.aim(xi, shape);
         let mode = residual.quantiles[1];
         sample.aim(mu, trend + mode);
         // The support must hold every row.
