@@ -100,21 +100,28 @@ impl Separator {
                 Some(condition.select(self.closed_sum(yes, guard)?, self.closed_sum(no, guard)?))
             }
             (Op::Divergence(divergence), &[_, y, m]) if y.is_data() && m.rows().is_none() => {
-                let centre = statistic(y) / count;
-                let by_row = guard.select(divergence.between(y, centre), 0.0);
-                let sum_if = |is_needed: Node| is_needed.select(by_row, 0.0).fold(Fold::Sum, rows);
-                let spread = match divergence.generator {
-                    None => sum_if(count.greater(0.0)),
+                let rough = statistic(y) / count;
+                // A second sweep also takes the rounding out of the mean, so equal values have no spread.
+                let swept_if = |is_needed: Node| {
+                    let sum = |value| {
+                        is_needed.select(guard.select(value, 0.0), 0.0).fold(Fold::Sum, rows)
+                    };
+                    let centre = rough + sum(y - rough) / count;
+                    let spread = sum(divergence.between(y, rough))
+                        - count * divergence.between(centre, rough);
+                    [centre, spread.at_least(0.0)]
+                };
+                let [centre, spread] = match divergence.generator {
+                    None => swept_if(count.greater(0.0)),
                     // The difference loses three digits at most, or else the rows are swept again.
                     Some(generator) => {
                         let (sign, each) = generator(y).split_scale();
-                        let whole = count * generator(centre);
+                        let whole = count * generator(rough);
                         let difference = sign * statistic(each) - whole;
                         let is_accurate = (1e-3 * (count + whole.magnitude())).less(difference);
-                        is_accurate.select(
-                            difference,
-                            sum_if(count.greater(0.0).and(is_accurate.negated())),
-                        )
+                        let [centre, spread] =
+                            swept_if(count.greater(0.0).and(is_accurate.negated()));
+                        [centre, is_accurate.select(difference, spread)]
                     }
                 };
                 Some(count.greater(0.0).select(spread + count * divergence.between(centre, m), 0.0))

@@ -64,8 +64,12 @@ impl Family for Weibull {
         Some(self.spread() * extreme_value_sd(-self.shape.recip()))
     }
 
+    /// At a tiny hazard h the lower tail is hᵃ / Γ(a + 1). Through h its derivatives would overflow.
     fn ln_size_biased_tail(&self, x: Node, upper: Node) -> Option<Node> {
-        Some((1.0 + self.shape.recip()).ln_gamma_tail(self.ln_cumulative_hazard(x).exp(), upper))
+        let (a, ln_hazard) = (1.0 + self.shape.recip(), self.ln_cumulative_hazard(x));
+        let leading = a * ln_hazard - (a + 1.0).ln_gamma();
+        let whole = a.ln_gamma_tail(ln_hazard.exp(), upper);
+        Some(ln_hazard.less(-100.0).select(upper.select(0.0, leading), whole))
     }
 
     fn information(&self) -> Option<Vec<Information>> {

@@ -1,13 +1,12 @@
 //! The errors of a fit: each names the parameters at fault, and the cure.
 
-use wilks_plan::{Order, Role};
+use wilks_plan::Measure;
 
-use crate::model::{Rowwise, State};
-use crate::optimize::local::{Descent, Ending, Problem};
+use crate::optimize::local::{Chart, Descent, Ending};
 use crate::{Error, ErrorKind, Model};
 
 /// "a", "a and b", "a, b and c", with a long list cut short.
-fn list(items: impl ExactSizeIterator<Item = String>) -> String {
+pub(super) fn list(items: impl ExactSizeIterator<Item = String>) -> String {
     const MOST: usize = 6;
     let count = items.len();
     let mut shown: Vec<String> = items.take(MOST).collect();
@@ -35,11 +34,15 @@ fn number(value: f64) -> String {
     }
 }
 
-/// "`a` goes to 0 and `b` goes to infinity", for coordinates that rose or fell.
-fn destinations(model: &Model, coordinates: &[usize], rises: impl Fn(usize) -> bool) -> String {
+/// "`a` = 1 and `b` = 2.5".
+pub(super) fn values(model: &Model, coordinates: &[usize], point: &[f64]) -> String {
+    list(coordinates.iter().map(|&i| format!("`{}` = {}", model.name(i), number(point[i]))))
+}
+
+/// "`a` goes to 0 and `b` goes to infinity", given where each coordinate ends.
+fn destinations(model: &Model, coordinates: &[usize], end: impl Fn(usize) -> f64) -> String {
     list(coordinates.iter().map(|&i| {
-        let bounds = &model.coordinates()[i];
-        let end = match if rises(i) { bounds.upper } else { bounds.lower } {
+        let end = match end(i) {
             f64::INFINITY => "infinity".to_owned(),
             f64::NEG_INFINITY => "minus infinity".to_owned(),
             bound => number(bound),
@@ -48,24 +51,46 @@ fn destinations(model: &Model, coordinates: &[usize], rises: impl Fn(usize) -> b
     }))
 }
 
-fn objective(model: &Model) -> &'static str {
+fn bound(model: &Model, i: usize, is_upper: bool) -> f64 {
+    let bounds = &model.coordinates()[i];
+    if is_upper { bounds.upper } else { bounds.lower }
+}
+
+pub(super) fn objective(model: &Model) -> &'static str {
     if model.has_prior() { "posterior" } else { "likelihood" }
 }
 
+/// Whether every observation is of a continuous distribution, so that there is nothing to separate.
+fn is_continuous(model: &Model) -> bool {
+    let observations = &model.plan().observations;
+    !observations.is_empty() && observations.iter().all(|own| own.measure == Measure::Continuous)
+}
+
+/// For coordinates on their way between two points, and beyond to a bound, unless `to` has them at 0.
 pub(super) fn runaway(model: &Model, coordinates: &[usize], from: &[f64], to: &[f64]) -> Error {
+    // One that closes in on a value of its own is not to blame.
+    let has_moved = |&i: &usize| {
+        let chart = Chart::natural(from[i], &model.coordinates()[i]);
+        (to[i] - from[i]).abs() > 0.1 * if chart.is_curved() { chart.unit } else { from[i].abs() }
+    };
+    let moved: Vec<usize> = coordinates.iter().copied().filter(has_moved).collect();
+    let coordinates = if moved.is_empty() { coordinates } else { &moved };
+    let end = |i: usize| if to[i] == 0.0 { 0.0 } else { bound(model, i, to[i] > from[i]) };
     // An intercept is usually declared before its slopes, and a prior suits those better.
-    let last = &model.coordinates()[coordinates.iter().copied().fold(0, usize::max)];
+    let at = coordinates.iter().copied().fold(0, usize::max);
+    let last = &model.coordinates()[at];
     let name = &model.plan().parameters[last.parameter].name;
     let (cause, prior) = match (last.lower.is_finite(), last.upper.is_finite()) {
-        (false, false) => {
+        (false, false) if end(at).is_infinite() && !is_continuous(model) => {
             (", as it does under separation", format!(", such as `{name} ~ Normal(0, 2.5)`"))
         }
+        _ if end(at).is_finite() => ("", format!(" or a bound that keeps `{name}` from there")),
         _ => ("", String::new()),
     };
     let message = format!(
         "no finite optimum: the {} keeps rising as {}{cause}; add a prior{prior}, or simplify the model",
         objective(model),
-        destinations(model, coordinates, |i| to[i] > from[i]),
+        destinations(model, coordinates, end),
     );
     Error::new(ErrorKind::NoFiniteOptimum, message)
 }
@@ -75,7 +100,7 @@ pub(crate) fn unbounded(model: &Model, ending: &Ending) -> Error {
     let escaped: Vec<usize> = ending.escaped.iter().map(|&(i, _)| i).collect();
     let how = match escaped[..] {
         [] => String::new(),
-        _ => format!(" as {}", destinations(model, &escaped, rises)),
+        _ => format!(" as {}", destinations(model, &escaped, |i| bound(model, i, rises(i)))),
     };
     let message = format!(
         "no finite optimum: the {} grows without bound{how}, as when a model can match observations \
@@ -118,7 +143,7 @@ pub(super) fn unsettled(model: &Model, coordinates: &[usize]) -> Error {
 /// For a descent that the objective still pulls on, but whose every step is refused.
 pub(super) fn stalled(descent: &mut Descent, point: &[f64], steepest: &[usize]) -> Error {
     let model = descent.problem.model.clone();
-    let at = list(steepest.iter().map(|&i| format!("`{}` = {}", model.name(i), number(point[i]))));
+    let at = values(&model, steepest, point);
     let message = match descent.problem.ode_failure.take() {
         Some(failure) => format!("the fit stopped at {at}, because just beyond it {failure}"),
         None => format!(
@@ -127,55 +152,5 @@ pub(super) fn stalled(descent: &mut Descent, point: &[f64], steepest: &[usize]) 
             objective(&model),
         ),
     };
-    Error::new(ErrorKind::NotConverged, message)
-}
-
-/// For a point at which the objective is not finite, when no other start was better.
-pub(crate) fn impossible(problem: &mut Problem, point: &[f64]) -> Error {
-    let (model, mut culprit) = (&problem.model, None);
-    let plan = model.plan();
-    let terms = plan.terms.iter().enumerate().filter(|&(index, _)| model.counts(index));
-    for (index, term) in terms {
-        let weights = model.weights(index);
-        problem.evaluator.rows(Rowwise::Term(index), point, Order::Value, &mut |block| {
-            let mut rows = (block.first_row..).zip(block.values);
-            let fault = rows.find(|(row, value)| {
-                !value.is_finite() && weights.is_none_or(|weights| weights[*row] != 0.0)
-            });
-            culprit = culprit.or(fault.map(|(row, _)| (index, term.role, row + 1)));
-        });
-    }
-    let cause = match (problem.ode_failure.take(), culprit) {
-        (Some(failure), _) => {
-            return Error::new(
-                ErrorKind::NotConverged,
-                format!("at every starting point {failure}"),
-            );
-        }
-        (_, Some((_, Role::Prior(parameter), _))) => {
-            format!("the prior on `{}` is 0 or undefined", plan.parameters[parameter].name)
-        }
-        (_, Some((term, role, row))) => {
-            match plan.observations.iter().find(|observation| observation.term == term) {
-                Some(observation) => format!(
-                    "row {row} of `{}` is impossible under `{}`",
-                    observation.subject, observation.distribution
-                ),
-                None if role.is_likelihood() => format!("`loglik +=` is not finite in row {row}"),
-                None => format!("`logprior +=` is not finite in row {row}"),
-            }
-        }
-        (_, None) => format!("the {} has no finite derivatives", objective(model)),
-    };
-    let free: Vec<usize> = (0..point.len())
-        .filter(|&i| matches!(model.coordinates()[i].state, State::Free | State::Integer))
-        .collect();
-    if free.is_empty() {
-        return Error::data(format!("{cause}; check the data and the fixed values"));
-    }
-    let at = list(free.iter().map(|&i| format!("`{}` = {}", model.name(i), number(point[i]))));
-    let message = format!(
-        "no starting point is possible: at {at}, {cause}; declare the parameters' bounds, or give starting values"
-    );
     Error::new(ErrorKind::NotConverged, message)
 }

@@ -1,5 +1,7 @@
 //! The verdict on where a descent ended: an optimum, or the reason that it is not one.
 
+mod horizon;
+mod impossible;
 mod messages;
 mod probe;
 mod ray;
@@ -7,19 +9,22 @@ mod suspects;
 
 use wilks_plan::Side;
 
-pub(super) use messages::{impossible, unbounded};
+pub(super) use impossible::impossible;
+pub(super) use messages::unbounded;
 use probe::Finding;
 use suspects::Suspects;
 
 use super::local::{Descent, Ending, Goal, Stop};
 use super::{Covariance, Optimum, Status};
-use crate::Result;
 use crate::model::State;
+use crate::{Error, ErrorKind, Result};
 
 /// How often a probe may gain a little and restart the descent, before that is a runaway.
 const MOST_CRAWLS: usize = 5;
 /// How often it may do so at all.
 const MOST_RESTARTS: usize = 15;
+/// How many suspects are followed far, at two refits each or more.
+const MOST_FOLLOWED: usize = 6;
 
 /// What the examination of an ending calls for.
 enum Ruling {
@@ -35,17 +40,31 @@ pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum
     // Where the present run of small gains began, and its length.
     let (mut origin, mut crawls) = (Vec::new(), 0);
     let mut adrift = std::mem::take(&mut ending.soared);
+    suspects::note_resting(descent, &mut ending);
     for restarts in 0.. {
         descent.problem.budget.check()?;
         match ending.stop {
-            Stop::Regular if probe::at_bounds(&ending).next().is_none() => break,
             Stop::Impossible => return Err(impossible(&mut descent.problem, &ending.point)),
             Stop::Unbounded => return Err(unbounded(&descent.problem.model, &ending)),
+            _ if suspects::out_of_digits(&descent.problem.model, &ending).next().is_some() => {
+                let model = &descent.problem.model;
+                ending.escaped =
+                    suspects::out_of_digits(model, &ending).map(|i| (i, true)).collect();
+                return Err(unbounded(model, &ending));
+            }
+            Stop::Regular if probe::at_bounds(&ending).next().is_none() => break,
             _ if crawls == 0 => origin.clone_from(&ending.point),
             _ => {}
         }
         let ruling = as_reached(descent, &mut ending, |descent, ending| {
-            examine(descent, ending, &origin, crawls == MOST_CRAWLS)
+            let ruling = examine(descent, ending, &origin, crawls == MOST_CRAWLS);
+            let is_in_doubt = match &ruling {
+                Ok(ruling) => matches!(ruling, Ruling::Accept) && ending.stop != Stop::Regular,
+                Err(error) => {
+                    error.kind() != ErrorKind::NoFiniteOptimum && ending.stop != Stop::Stiff
+                }
+            };
+            is_in_doubt.then(|| wider_look(descent, ending)).flatten().map_or(ruling, Err)
         });
         descent.problem.budget.check()?;
         let next = match ruling? {
@@ -63,8 +82,11 @@ pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum
         ending = next;
     }
     let Some(covariance) = ending.covariance.take().filter(|_| ending.smoothing.is_empty()) else {
-        let suspects = as_reached(descent, &mut ending, Suspects::find);
-        return Err(messages::singular(&descent.problem.model, &suspects.flat));
+        return Err(as_reached(descent, &mut ending, |descent, ending| {
+            let suspects = Suspects::find(descent, ending);
+            wider_look(descent, ending)
+                .unwrap_or_else(|| messages::singular(&descent.problem.model, &suspects.flat))
+        }));
     };
     // That far along a runaway, rounding passes for curvature. The sign is an error as large as the estimate.
     adrift.retain(|&i| {
@@ -74,6 +96,12 @@ pub(super) fn judge(descent: &mut Descent, mut ending: Ending) -> Result<Optimum
         let below = vec![0.0; ending.point.len()];
         return Err(messages::runaway(&descent.problem.model, &adrift, &below, &ending.point));
     }
+    let runaway = as_reached(descent, &mut ending, |descent, ending| {
+        let vague = suspects::vague(descent, ending, &covariance);
+        horizon::find(descent, ending, &vague)
+    });
+    descent.problem.budget.check()?;
+    runaway.map_or(Ok(()), Err)?;
     let status =
         (0..ending.point.len()).map(|i| status(descent, &covariance, i, ending.point[i])).collect();
     let (point, value) = (ending.point, ending.value);
@@ -158,6 +186,19 @@ fn examine(
     } else {
         Ok(Ruling::Accept)
     }
+}
+
+/// The error for a runaway that the probes missed, if a wider look at an irregular ending shows one.
+fn wider_look(descent: &mut Descent, ending: &Ending) -> Option<Error> {
+    horizon::on_bound(descent, ending).or_else(|| {
+        let Suspects { steepest, mut ranked, .. } = Suspects::find(descent, ending);
+        if ranked.is_empty() {
+            ranked.extend((0..ending.point.len()).filter(|&i| !descent.problem.held[i]));
+        }
+        ranked.truncate(MOST_FOLLOWED);
+        ranked.extend(steepest.into_iter().find(|i| !ranked.contains(i)));
+        horizon::find(descent, ending, &ranked)
+    })
 }
 
 fn status(descent: &Descent, covariance: &Covariance, i: usize, value: f64) -> Status {

@@ -94,7 +94,7 @@ pub(super) fn ridge_from_bound(descent: &mut Descent, ending: &Ending) -> Option
 
 /// The ending with a coordinate far enough off its bound to be plainly worse, by bisecting the log
 /// of the distance.
-fn step_inside(descent: &mut Descent, ending: &Ending, i: usize) -> Option<Vec<f64>> {
+pub(super) fn step_inside(descent: &mut Descent, ending: &Ending, i: usize) -> Option<Vec<f64>> {
     let (own, range) = (ending.point[i], descent.problem.model.coordinates()[i].clone());
     let inward = if own - range.lower < range.upper - own { 1.0 } else { -1.0 };
     let mut point = ending.point.clone();
@@ -112,7 +112,7 @@ fn step_inside(descent: &mut Descent, ending: &Ending, i: usize) -> Option<Vec<f
 }
 
 /// Descends from `start` with one coordinate held.
-fn refit_around(descent: &mut Descent, start: &[f64], i: usize) -> Ending {
+pub(super) fn refit_around(descent: &mut Descent, start: &[f64], i: usize) -> Ending {
     descent.problem.held[i] = true;
     descent.begin(start);
     let pinned = descent.approach(Goal { steps: 100, ..Goal::new(Finish::Decrement(1e-10)) });

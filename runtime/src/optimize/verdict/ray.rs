@@ -26,11 +26,19 @@ pub(super) fn find(
         let shares = ranked.iter().map(|&j| (j, with[j] / with[i] * point[i]));
         Some(shares.filter(|&(j, share)| share.abs() > 1e-4 * point[j].abs()).collect())
     };
+    // A location may run away from either side of 0.
+    let bounds = descent.problem.model.coordinates().to_vec();
+    let unbounded =
+        singled.iter().filter(|&&i| bounds[i].lower.is_infinite() && bounds[i].upper.is_infinite());
     let leading = (1..=singled.len()).map(|count| radial(&ranked[..count]));
     let mut rays = leading
         .chain([radial(&suspects.flat), radial(ranked)])
         .chain(singled.iter().skip(1).map(|&i| radial(&[i])))
-        .chain(singled.iter().filter_map(flattest));
+        .chain(singled.iter().filter_map(flattest))
+        .chain(
+            unbounded
+                .flat_map(|&i| [10.0, -10.0].map(|far| vec![(i, far * (point[i].abs() + 1.0))])),
+        );
     rays.find_map(|ray| follow(descent, ending, &ray))
 }
 

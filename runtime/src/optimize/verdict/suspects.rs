@@ -1,9 +1,10 @@
 //! Which coordinates are to blame for an ending that is not a regular optimum.
 
 use crate::Model;
+use crate::model::Coordinate;
 use crate::optimize::Covariance;
 use crate::optimize::algebra::{Factor, Panel};
-use crate::optimize::local::{Chart, Descent, Ending};
+use crate::optimize::local::{Chart, Descent, Ending, Stop};
 
 /// How well the Hessian, damped until it is positive definite, pins each coordinate.
 struct Pinning {
@@ -101,6 +102,27 @@ impl Suspects {
     }
 }
 
+/// Brings `resting` up to date with a regular ending's last step, which takes away what pressure on
+/// a bound was only the other coordinates' error.
+pub(super) fn note_resting(descent: &mut Descent, ending: &mut Ending) {
+    let model = &descent.problem.model;
+    let is_pressed = |(i, own): (usize, &Coordinate)| {
+        let is_on_bound = ending.point[i] == own.lower || ending.point[i] == own.upper;
+        is_on_bound
+            && ending.point[i].is_finite()
+            && !descent.problem.held[i]
+            && !ending.resting.contains(&i)
+    };
+    if ending.stop == Stop::Regular
+        && !model.plan().starts.unimodal
+        && model.plan().kinks.is_empty()
+        && model.coordinates().iter().enumerate().any(is_pressed)
+        && descent.survey(&ending.point)
+    {
+        ending.resting.clone_from(&descent.newton.face.resting);
+    }
+}
+
 /// The coordinates of a ridge that a regular ending hides by resting at one end of it, on a wall.
 pub(super) fn ridge_through_walls(descent: &mut Descent, ending: &Ending) -> Vec<usize> {
     let is_usable = ending.resting.iter().any(|&i| ending.point[i].is_finite())
@@ -135,4 +157,44 @@ pub(super) fn leaving(model: &Model, from: &[f64], to: &[f64]) -> Vec<usize> {
         }
     };
     (0..from.len()).filter(is_leaving).collect()
+}
+
+/// The shapes that have grown until their last digits matter, as a gamma's does on equal values.
+pub(super) fn out_of_digits(model: &Model, ending: &Ending) -> impl Iterator<Item = usize> {
+    let is_vast = |&i: &usize| {
+        model.coordinates()[i].lower.is_finite() && (1e20..f64::INFINITY).contains(&ending.point[i])
+    };
+    (0..ending.point.len()).filter(|_| ending.noise > 1e-4).filter(is_vast)
+}
+
+/// The coordinates of an apparent optimum that may be far out on a runaway: each is a small share
+/// of its standard error, and the objective is nothing like its quadratic model over a tenth of one.
+pub(super) fn vague(descent: &mut Descent, ending: &Ending, covariance: &Covariance) -> Vec<usize> {
+    /// No descent gets that far in fewer evaluations, so most fits are spared the check.
+    const FEWEST_EVALUATIONS: usize = 12;
+    if descent.problem.budget.evaluations < FEWEST_EVALUATIONS {
+        return Vec::new();
+    }
+    let (model, point) = (descent.problem.model.clone(), &ending.point);
+    let share = |i: usize| {
+        let chart = Chart::natural(point[i], &model.coordinates()[i]);
+        let size = if chart.is_curved() { chart.unit } else { point[i].abs() };
+        size / covariance.variance(i).sqrt()
+    };
+    // Beside a narrow valley that bends, the Hessian overstates what is known along it.
+    let most = if covariance.is_ill_conditioned() { 3.0 } else { 0.03 };
+    let mut vague: Vec<usize> =
+        (0..point.len()).filter(|&i| covariance.covers(i) && share(i) < most).collect();
+    vague.sort_by(|&a, &b| share(a).total_cmp(&share(b)));
+    vague.truncate(3);
+    vague.retain(|&i| {
+        let with = covariance.with(i);
+        ![0.1, -0.1].iter().all(|step| {
+            let moved =
+                point.iter().zip(&with).map(|(own, with_i)| own + step * with_i / with[i].sqrt());
+            let rise = descent.value_at(&moved.collect::<Vec<_>>()) - ending.value;
+            (0.5..2.0).contains(&(rise / (0.5 * step * step)))
+        })
+    });
+    vague
 }
