@@ -44,6 +44,8 @@ pub struct Plan {
     pub totals: Vec<Total>,
     /// The sums that make up the log-posterior.
     pub terms: Vec<Term>,
+    /// What takes the place of some terms' passes, on some data.
+    pub rare_passes: Vec<RarePasses>,
     /// The `~` statements on data.
     pub observations: Vec<Observation>,
     /// The derived quantities.
@@ -56,6 +58,17 @@ pub struct Plan {
     pub starts: Starts,
     /// The text of `Model::explain`.
     pub explanation: String,
+}
+
+/// Slower passes, for data on which a term's usual ones would lose digits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RarePasses {
+    /// The term.
+    pub term: usize,
+    /// The constant that is 1 for such data.
+    pub when: usize,
+    /// They add up to the term.
+    pub passes: Vec<Pass>,
 }
 
 impl Plan {

@@ -4,6 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Formula, Program};
 
+/// A reading below this size, but not 0, is differentiated in units of its own size: the second
+/// derivative of its logarithm would overflow.
+pub const FAINT_READING: f64 = 1e-140;
+
 /// An `ode` block. Its right-hand side is emitted as Rust, as a function of time, the states and
 /// some *coefficients*: the parts of the equations that depend on neither.
 #[derive(Clone, Debug, Serialize, Deserialize)]

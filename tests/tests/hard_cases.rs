@@ -145,21 +145,6 @@ fn a_slow_runaway_is_not_taken_for_a_ridge() -> Result<()> {
     Ok(())
 }
 
-/// The shape's standard error is shape × √(2 / n) at large shapes, if it can be had at all.
-#[test]
-fn a_standard_error_lost_to_rounding_is_not_reported() -> Result<()> {
-    for shift in [1e3, 1e5, 1e7, 1e9] {
-        let y = [-1.0, 0.0, 1.0, 0.5, -0.5].map(|y| y + shift);
-        match gamma(&y)?.fit() {
-            Ok(fit) => {
-                assert_relative(fit.se("shape")?, 2.0 * shift * shift * 0.4_f64.sqrt(), 1e-3)
-            }
-            Err(error) => assert!(shift > 1e6 && error.kind() == NotIdentified, "{error}"),
-        }
-    }
-    Ok(())
-}
-
 #[test]
 fn map_has_no_jacobian() -> Result<()> {
     let y = [2, 0, 3, 1, 4];

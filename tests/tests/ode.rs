@@ -283,6 +283,20 @@ fn a_dying_epidemic_keeps_its_digits_in_any_units() -> Result<()> {
     Ok(())
 }
 
+/// The last rate is 1e-215, whose square underflows.
+#[test]
+fn a_count_at_a_faint_reading_has_finite_derivatives() -> Result<()> {
+    let (time, y) = ([1, 2, 500], [9, 4, 1]);
+    let solved = model! {
+        data time, y;
+        param k > 0, x0 > 0;
+        ode { x(0) = 1; dx/dt = -k * x; }
+        y ~ Poisson(x0 * x(time));
+    }?;
+    let closed = model! { data time, y; param k > 0, x0 > 0; y ~ Poisson(x0 * exp(-k * time)); }?;
+    assert_same(&solved, &closed, &[1.0, 30.0], 1e-3)
+}
+
 #[test]
 fn a_forecast_has_the_error_of_its_closed_form() -> Result<()> {
     let solved = model! {

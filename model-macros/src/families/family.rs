@@ -29,6 +29,12 @@ pub trait Family {
     /// ln P(X ≤ x), or ln P(X > x) where the condition `upper` is 1.
     fn ln_tail(&self, x: Node, upper: Node) -> Node;
 
+    /// `ln_density` and `ln_tail`, both plus a constant that keeps them small between two `ends`, if
+    /// they would otherwise cancel in a truncation far out. The tail is the one that leads away.
+    fn ln_scaled(&self, _x: Node, _upper: Node, _ends: [Option<Node>; 2]) -> Option<[Node; 2]> {
+        None
+    }
+
     /// A cheap and finite value near the median.
     fn centre(&self) -> Node;
 

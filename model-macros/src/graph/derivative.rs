@@ -55,8 +55,10 @@ impl Differentiator {
             reachable(&[value], |node| is_leaf(node) || self.known.contains_key(&(node, input)))
         {
             if !self.known.contains_key(&(node, input)) {
-                let slope = if is_leaf(node) {
-                    f64::from(node == input).into()
+                let slope = if node == input {
+                    input.unit()
+                } else if is_leaf(node) {
+                    0.0.into()
                 } else {
                     let slopes: Vec<Node> =
                         node.arguments().iter().map(|&a| self.known[&(a, input)]).collect();

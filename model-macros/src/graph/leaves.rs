@@ -1,6 +1,6 @@
 //! Nodes that stand for data, parameters and placeholders, and reductions over rows.
 
-use wilks_plan::Fold;
+use wilks_plan::{FAINT_READING, Fold};
 
 use super::node::with_graph;
 use super::{Node, Op, Rows};
@@ -73,6 +73,21 @@ impl Node {
     /// This expression of data as the left side of `~`, or an end of it. A scalar becomes one row.
     pub fn response(self) -> Node {
         Node::intern(Op::Response(self.own_rows()), &[self])
+    }
+
+    /// This condition on data, which chooses between two forms of one value: a careful one that
+    /// always holds, and a quick one. A sum takes the quick form unless some row meets it.
+    pub fn rare(self) -> Node {
+        if self.as_number().is_some() { self } else { Node::intern(Op::Rare, &[self]) }
+    }
+
+    /// The unit in which derivatives in this input are taken. See [`FAINT_READING`].
+    pub fn unit(self) -> Node {
+        if !matches!(self.op(), Op::State(..)) {
+            return 1.0.into();
+        }
+        let size = self.magnitude();
+        size.less(FAINT_READING).and(size.greater(0.0)).select(size, 1.0).with_slopes(&[])
     }
 
     fn own_rows(self) -> Rows {

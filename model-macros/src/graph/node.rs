@@ -63,6 +63,8 @@ pub enum Op {
     Sloped,
     /// Its first argument, which is a divergence between the second and third.
     Divergence(Divergence),
+    /// Its argument: a condition on data that most data meet in no row.
+    Rare,
 }
 
 /// What a node's value changes with.

@@ -42,7 +42,9 @@ impl Divergence {
         formula: |y, m| {
             let (rate, ln_ratio) = (m.recip(), y.ln() - m.ln());
             let excess = (y - m) * rate;
-            near_zero(excess, y * rate - 1.0 - ln_ratio).with_derivatives_of(y * rate - ln_ratio)
+            // One factor for every slope, so that its rounding moves them together.
+            let slope = y * rate - 1.0;
+            excess.less_ln_1p(slope - ln_ratio).with_slopes(&[(ln_ratio, slope)])
         },
     };
 
@@ -53,7 +55,7 @@ impl Divergence {
         formula: |y, m| {
             let excess = (m - y) / y;
             let direct = excess - (m.ln() - y.ln());
-            let value = y.greater(0.0).select(y * near_zero(excess, direct), m);
+            let value = y.greater(0.0).select(y * excess.less_ln_1p(direct), m);
             value.with_derivatives_of(m - y.times_or_zero(m.ln()))
         },
     };
@@ -64,14 +66,15 @@ impl Divergence {
     }
 }
 
-/// u − ln(1 + u): by its series for |u| < 1/32, to 1e-15, and elsewhere as `direct`.
-fn near_zero(u: Node, direct: Node) -> Node {
-    let series = (2..12).rev().fold(Node::from(0.0), |rest, k| 1.0 / f64::from(k) - u * rest);
-    u.magnitude().less(1.0 / 32.0).select(u.square() * series, direct)
-}
-
 /// See [`Function`] for what each one is.
 impl Node {
+    /// u − ln(1 + u): by its series for |u| < 1/32, to 1e-15, and elsewhere as `direct`.
+    pub fn less_ln_1p(self, direct: Node) -> Node {
+        let series =
+            (2..12).rev().fold(Node::from(0.0), |rest, k| 1.0 / f64::from(k) - self * rest);
+        self.magnitude().less(1.0 / 32.0).select(self.square() * series, direct)
+    }
+
     pub fn erf(self) -> Node {
         Node::call(Function::Erf, &[self])
     }

@@ -48,7 +48,7 @@ pub fn rewrite(roots: &[Node], mut replace: impl FnMut(Node) -> Option<Node>) ->
 impl Node {
     /// Its value, without the wrappers that only derivatives and sums over rows look at.
     pub fn plain(mut self) -> Node {
-        while matches!(self.op(), Op::Sloped | Op::Divergence(_)) {
+        while matches!(self.op(), Op::Sloped | Op::Divergence(_) | Op::Rare) {
             self = self.arguments()[0];
         }
         self

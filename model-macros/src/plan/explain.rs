@@ -156,7 +156,7 @@ impl<'a> Explanation<'a> {
             Op::Reduce(fold, _) | Op::Fold(fold, _) => call(&snake_case(&fold)),
             Op::Smoothing(_) => "ε".into(),
             Op::Weight(_) => "weight".into(),
-            Op::Variable(..) | Op::Sloped | Op::Divergence(_) => "_".into(),
+            Op::Variable(..) | Op::Sloped | Op::Divergence(_) | Op::Rare => "_".into(),
         };
         (text, ATOM)
     }

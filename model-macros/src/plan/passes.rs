@@ -9,17 +9,21 @@ use super::explain::Explanation;
 use super::formula::{Output, formula, inputs, rowwise};
 use super::schedule::{Style, schedule};
 use super::separation::{Parts, Separator, is_dear};
-use crate::graph::{Differentiator, Node, Op, Products, Rows, operands_first, reachable};
+use crate::graph::{Differentiator, Node, Op, Products, Rows, operands_first, reachable, rewrite};
+
+/// Whose data some passes are for.
+pub enum Use<'e, 'm> {
+    /// Most people's: the passes are explained, and spend columns and compile time on speed.
+    Usual(&'e mut Explanation<'m>),
+    Rare,
+}
 
 /// The passes that add up to Σ value over `rows`.
-pub fn passes(
-    builder: &mut Builder,
-    value: Node,
-    rows: Option<Rows>,
-    explanation: &mut Explanation,
-) -> Vec<Pass> {
+pub fn passes(builder: &mut Builder, value: Node, rows: Option<Rows>, mut used: Use) -> Vec<Pass> {
     let Some(rows) = rows else {
-        explanation.scalar(value);
+        if let Use::Usual(explanation) = used {
+            explanation.scalar(value);
+        }
         return vec![Pass { statistics: Vec::new(), formula: rowwise(builder, value, None) }];
     };
     let Parts { closed, dear, rest } = Separator::new(rows).split(value, 1.0.into());
@@ -34,7 +38,7 @@ pub fn passes(
     };
     parts
         .into_iter()
-        .map(|(closed, by_row)| pass(builder, closed, by_row, rows, explanation))
+        .map(|(closed, by_row)| pass(builder, closed, by_row, rows, &mut used))
         .collect()
 }
 
@@ -50,13 +54,7 @@ fn columns(value: Node) -> Vec<Node> {
 }
 
 /// The pass that gives closed + Σ by_row.
-fn pass(
-    builder: &mut Builder,
-    closed: Node,
-    by_row: Node,
-    rows: Rows,
-    explanation: &mut Explanation,
-) -> Pass {
+fn pass(builder: &mut Builder, closed: Node, by_row: Node, rows: Rows, used: &mut Use) -> Pass {
     let inputs = inputs(&[closed, by_row]);
     let mut differentiator = Differentiator::new(Products::Fast);
     let closed_partials = differentiator.partials(closed, &inputs, Order::Hessian);
@@ -80,20 +78,25 @@ fn pass(
     let outputs: Vec<Output> = (0..row_partials.len()).map(output).collect();
     let nodes: Vec<Node> = outputs.iter().flat_map(|output| output.nodes()).collect();
 
-    let stored = columns_to_store(&nodes, is_dear(by_row));
+    let is_usual = matches!(used, Use::Usual(_));
+    let stored = if is_usual { columns_to_store(&nodes, is_dear(by_row)) } else { Vec::new() };
     for &column in &stored {
         builder.column(column, rows);
     }
     let rounds = statistics(&nodes);
     let all = rounds.concat();
-    explanation.pass(&stored, &all, &inputs, &closed_partials, &row_partials);
+    if let Use::Usual(explanation) = used {
+        let units: Vec<Node> = inputs.iter().map(|input| input.unit()).collect();
+        let shown = rewrite(&row_partials, |node| units.contains(&node).then(|| 1.0.into()));
+        explanation.pass(&stored, &all, &inputs, &closed_partials, &shown);
+    }
 
-    let style = Style { statistics: &all, fused: true };
+    let style = Style { statistics: &all, fused: is_usual };
     let formula = formula(builder, Some(rows), &inputs, &outputs, &style);
     let mut done = 0;
     let program = |round: &Vec<Node>| {
         // Later rounds are often skipped.
-        let style = Style { statistics: &all[..done], fused: done == 0 };
+        let style = Style { statistics: &all[..done], fused: is_usual && done == 0 };
         done += round.len();
         schedule(builder, round, &style)
     };

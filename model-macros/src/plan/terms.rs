@@ -1,14 +1,14 @@
 //! Statements gathered into terms, each with its kernels, kinks and bounds.
 
-use wilks_plan::{Edge, Fold, Kernel, Order, Role, Side, Term};
+use wilks_plan::{Edge, Fold, Kernel, Order, RarePasses, Role, Side, Term};
 
 use super::builder::Builder;
 use super::explain::Explanation;
 use super::formula::{by_row, inputs, kernel, rowwise};
-use super::passes::passes;
+use super::passes::{Use, passes};
 use super::schedule::Style;
 use super::{kinks, observations};
-use crate::graph::{Differentiator, Node, Op, Products, Rows};
+use crate::graph::{Differentiator, Node, Op, Products, Rows, reachable, rewrite};
 use crate::lower::Statement;
 
 /// Statements that are summed over the same rows, with the same weight and role.
@@ -30,7 +30,7 @@ pub fn plan(
     for group in groups(statements) {
         let number = builder.plan.terms.len();
         explanation.heading(group.statements.iter().map(|statement| &statement.text[..]));
-        let value = super::with_readings(group.value);
+        let (is_rare, [quick, value]) = forms(super::with_readings(group.value));
         let weighted = group.weight.map_or(value, |weight| weight.greater(0.0).select(value, 0.0));
         kinks::plan(builder, number, weighted, group.rows);
         let taken = group.statements.iter().map(|statement| statement.where_taken(1.0.into(), 0.0));
@@ -44,7 +44,7 @@ pub fn plan(
                     .column(if weight.rows().is_some() { weight.response() } else { weight }, rows)
             }),
             parameters: super::parameters_under(value, ode_parameters),
-            passes: passes(builder, value, group.rows, explanation),
+            passes: passes(builder, quick, group.rows, Use::Usual(explanation)),
             rowwise: rowwise(builder, weighted, group.rows),
             expected: expected(builder, &group, weighted),
             is_least_squares: group.statements.iter().all(|s| s.contribution.normal.is_some()),
@@ -53,11 +53,25 @@ pub fn plan(
                 .then(|| builder.program(&[taken])),
         };
         builder.plan.terms.push(term);
+        if quick != value {
+            let (when, passes) =
+                (builder.constant(is_rare), passes(builder, value, group.rows, Use::Rare));
+            builder.plan.rare_passes.push(RarePasses { term: number, when, passes });
+        }
         builder.kinks.clear();
         for statement in group.statements {
             observations::plan(builder, statement, number);
         }
     }
+}
+
+/// Whether any row meets a rare condition in `value`, and its quick and careful forms.
+fn forms(value: Node) -> (Node, [Node; 2]) {
+    let is_rare = |node: Node| node.op() == Op::Rare;
+    let conditions = reachable(&[value], is_rare).into_iter().filter(|&node| is_rare(node));
+    let in_any_row = |own: Node| own.rows().map_or(own, |rows| own.reduce(Fold::Max, rows));
+    let form = |holds: f64| rewrite(&[value], |node| is_rare(node).then(|| holds.into()))[0];
+    (conditions.map(Node::plain).map(in_any_row).fold(0.0.into(), Node::or), [0.0, 1.0].map(form))
 }
 
 fn groups(statements: &[Statement]) -> Vec<Group<'_>> {

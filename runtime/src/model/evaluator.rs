@@ -125,11 +125,11 @@ impl<'a> Model<'a> {
                     visit(Job::plain(&term.rowwise, order, frame(), -1.0))
                 }
                 _ => {
-                    for (pass, own) in term.passes.iter().zip(&bound.passes) {
+                    for own in &bound.passes {
                         visit(Job {
                             statistics: &own.statistics,
                             constant_sums: Some(&own.constant_sums),
-                            ..Job::plain(&pass.formula, order, &own.frame, -1.0)
+                            ..Job::plain(own.formula, order, &own.frame, -1.0)
                         });
                     }
                 }

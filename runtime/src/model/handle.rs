@@ -28,8 +28,9 @@ impl<'a> Model<'a> {
         let items = data.into_iter().map(|datum| datum.0).collect::<Result<_>>()?;
         let binding = Arc::new(Binding::new(compiled, items)?);
         let coordinates = coordinates::declared(&binding)?;
-        let terms =
-            binding.plan.terms.iter().map(|term| bind_term(&binding, term, &coordinates)).collect();
+        let terms = (0..binding.plan.terms.len())
+            .map(|term| bind_term(&binding, term, &coordinates))
+            .collect();
         let model = Self::assemble(binding, terms, coordinates);
         model.refuse_no_rows()?;
         Ok(model)
@@ -188,7 +189,7 @@ impl<'a> Model<'a> {
 
     /// The most rows that one evaluation sweeps, after statistics and repeated rows have collapsed.
     pub(crate) fn swept_rows(&self) -> usize {
-        self.counted().map(|(term, bound)| bound.swept_rows(term)).max().unwrap_or(0)
+        self.counted().map(|(_, bound)| bound.swept_rows()).max().unwrap_or(0)
     }
 
     /// A declared or derived column.
@@ -222,9 +223,10 @@ impl<'a> Model<'a> {
 /// A term on the rows that the user gave it. A prior leaves out what is held, and may leave nothing.
 pub(super) fn bind_term(
     binding: &Binding,
-    term: &Term,
+    number: usize,
     coordinates: &[Coordinate],
 ) -> Option<Arc<BoundTerm>> {
+    let term = &binding.plan.terms[number];
     let own =
         |parameter: usize| &coordinates[binding.offsets[parameter]..binding.offsets[parameter + 1]];
     let is_held = |own: &Coordinate| matches!(own.state, State::Fixed(_) | State::Baseline);
@@ -253,7 +255,7 @@ pub(super) fn bind_term(
     } else {
         Selection::declared(binding, term)
     };
-    Some(Arc::new(BoundTerm::new(binding, term, selection, true)))
+    Some(Arc::new(BoundTerm::new(binding, number, selection, true)))
 }
 
 impl fmt::Debug for Model<'_> {

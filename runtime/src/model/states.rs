@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wilks_plan::{Load, Ode, Order, Reading};
+use wilks_plan::{FAINT_READING, Load, Ode, Order, Reading};
 
 use super::Settings;
 use crate::ode::{Control, Equations, Layout, Problem, Record, Solver, Track, Trouble};
@@ -235,6 +235,12 @@ impl Values {
                 for (result, span) in results {
                     *result = if has_none(span) { 0.0 } else { span.sum(tree) };
                 }
+            }
+        }
+        for row in 0..rows {
+            let size = self.partials[row].abs();
+            if size < FAINT_READING && size > 0.0 {
+                self.partials[row..].iter_mut().step_by(rows).skip(1).for_each(|own| *own /= size);
             }
         }
     }

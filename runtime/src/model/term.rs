@@ -94,6 +94,7 @@ impl Selection {
 }
 
 pub(super) struct BoundPass {
+    pub formula: &'static Formula,
     pub frame: Frame,
     pub statistics: Vec<f64>,
     /// See `Job::constant_sums`.
@@ -116,8 +117,9 @@ pub(super) fn needs_of(binding: &Binding, formula: &Formula) -> Needs {
 }
 
 impl BoundTerm {
-    pub fn new(binding: &Binding, term: &Term, selection: Selection, parallel: bool) -> Self {
-        let pass = |pass: &wilks_plan::Pass| {
+    pub fn new(binding: &Binding, number: usize, selection: Selection, parallel: bool) -> Self {
+        let term = &binding.plan.terms[number];
+        let pass = |pass: &'static wilks_plan::Pass| {
             let sweep = &pass.formula.kernels[2].program;
             let programs = pass.statistics.iter().chain([sweep]);
             let needs = Needs::of(binding, programs).with_inputs(binding, &pass.formula.inputs);
@@ -137,6 +139,7 @@ impl BoundTerm {
                     .extend((0..program.outputs.len()).map(|output| slots.output(program, output)));
             }
             BoundPass {
+                formula: &pass.formula,
                 frame,
                 statistics,
                 constant_sums: vec![OnceLock::new(); pass.formula.inputs.len()],
@@ -146,8 +149,11 @@ impl BoundTerm {
             let frame = selection.frame(binding, &Needs::of(binding, [&edge.program]));
             binding.reduce(&edge.program, &frame, &[], parallel).output(&edge.program, 0)
         };
+        let rare = (binding.plan.rare_passes.iter())
+            .find(|rare| rare.term == number && binding.constants[rare.when] == 1.0);
+        let passes = rare.map_or(&term.passes, |rare| &rare.passes);
         let (passes, edges) =
-            (term.passes.iter().map(pass).collect(), term.edges.iter().map(edge).collect());
+            (passes.iter().map(pass).collect(), term.edges.iter().map(edge).collect());
         Self { selection, passes, edges, rowwise: OnceLock::new(), spread_weights: OnceLock::new() }
     }
 
@@ -173,12 +179,9 @@ impl BoundTerm {
     }
 
     /// The most rows that one of its passes sweeps in an evaluation.
-    pub fn swept_rows(&self, term: &Term) -> usize {
-        let sweeping = term
-            .passes
-            .iter()
-            .zip(&self.passes)
-            .filter(|(pass, _)| !pass.formula.kernels[2].program.rows.is_empty());
-        sweeping.map(|(_, bound)| bound.frame.rows).max().unwrap_or(0)
+    pub fn swept_rows(&self) -> usize {
+        let sweeping =
+            self.passes.iter().filter(|pass| !pass.formula.kernels[2].program.rows.is_empty());
+        sweeping.map(|pass| pass.frame.rows).max().unwrap_or(0)
     }
 }

@@ -36,15 +36,17 @@ impl<'a> Model<'a> {
             (self.settable(name, "fixed value", value)?, self.coordinates.to_vec());
         held.iter().for_each(|&at| coordinates[at].state = State::Fixed(value));
         let parameter = held.first().map(|&at| coordinates[at].parameter);
-        let terms = self.plan().terms.iter().zip(&*self.terms).map(|(term, bound)| {
-            let is_affected = !term.role.is_likelihood()
-                && parameter.is_some_and(|own| term.parameters.contains(&own));
-            if is_affected && bound.is_some() {
-                bind_term(&self.binding, term, &coordinates)
-            } else {
-                bound.clone()
-            }
-        });
+        let terms = self.plan().terms.iter().zip(&*self.terms).enumerate().map(
+            |(number, (term, bound))| {
+                let is_affected = !term.role.is_likelihood()
+                    && parameter.is_some_and(|own| term.parameters.contains(&own));
+                if is_affected && bound.is_some() {
+                    bind_term(&self.binding, number, &coordinates)
+                } else {
+                    bound.clone()
+                }
+            },
+        );
         let terms = terms.collect();
         Ok(Self::assemble(self.binding.clone(), terms, coordinates))
     }
@@ -101,12 +103,7 @@ impl<'a> Model<'a> {
     ) -> Arc<[Option<Arc<BoundTerm>>]> {
         let term = |(number, bound): (usize, &Option<Arc<BoundTerm>>)| {
             let Some(selection) = select(number, bound.as_ref()?) else { return bound.clone() };
-            Some(Arc::new(BoundTerm::new(
-                &self.binding,
-                &self.plan().terms[number],
-                selection,
-                false,
-            )))
+            Some(Arc::new(BoundTerm::new(&self.binding, number, selection, false)))
         };
         self.terms.iter().enumerate().map(term).collect()
     }
@@ -116,7 +113,7 @@ impl<'a> Model<'a> {
     pub(crate) fn subsample(&self, rows: usize) -> Self {
         let terms = self.reselected(|number, bound| {
             let term = &self.plan().terms[number];
-            (term.role.is_likelihood() && bound.swept_rows(term) > rows)
+            (term.role.is_likelihood() && bound.swept_rows() > rows)
                 .then(|| bound.selection.thinned(&self.binding, rows))
         });
         Self { terms, ..self.clone() }
@@ -132,8 +129,7 @@ impl<'a> Model<'a> {
 
     /// The same parameters on a binding whose rows have changed.
     fn rebound(&self, binding: Binding<'a>) -> Self {
-        let terms = self.plan().terms.iter().zip(&*self.terms);
-        let terms = terms.map(|(term, bound)| {
+        let terms = self.terms.iter().enumerate().map(|(term, bound)| {
             bound.as_ref().and_then(|_| bind_term(&binding, term, &self.coordinates))
         });
         let terms = terms.collect();

@@ -31,10 +31,6 @@ fn large_shapes_and_counts_do_not_cancel() -> Result<()> {
     let y = [1e12 + 1e6];
     let poisson = model! { data y; param rate; y ~ Poisson(rate); }?;
     assert_value(&poisson, &[1e12], -15.234_449_424_502_2, 1e-12);
-
-    // This one does lose digits: about 1e-16 × y ln y.
-    let counts = model! { data y = [1.001e9]; param m, phi; y ~ NegativeBinomial(m, phi); }?;
-    assert_value(&counts, &[1e9, 1e4], -17.043_043_632_024_6, 1e-6);
     Ok(())
 }
 

@@ -1,5 +1,6 @@
 //! Every family against statrs or its textbook formula, against itself, and at its hard points.
 
+mod digits;
 mod extremes;
 mod properties;
 

@@ -5,6 +5,7 @@ use wilks_plan::{Measure, Side};
 use super::IMPOSSIBLE;
 use super::interval::{ln_interval, support_range};
 use super::range::{Range, at_most, greatest, least};
+use super::scaled::scaled;
 use super::weighted::{Term, ln_weighted_sum};
 use crate::families::{Check, Distribution, Family, Information, Requirement, Structure, Support};
 use crate::graph::Node;
@@ -40,7 +41,10 @@ pub(super) fn ln_linear(
 
 /// ln P(X in `range`).
 pub(super) fn ln_probability(of: &Distribution, range: Range) -> Node {
-    ln_linear(of, range, &ln_interval)
+    match of.family().composite() {
+        Some(composite) => composite.ln_probability(range),
+        None => ln_interval(of, range),
+    }
 }
 
 /// 0 where data alone show that `range` has no probability.
@@ -107,6 +111,21 @@ impl Composite {
         self.ln_sum(|arm| ln_linear(arm, range.within(self.range), plain))
     }
 
+    /// What it truncates, where that has a scaled form, and the log of that form's mass.
+    fn scaled(&self) -> Option<(Distribution, Node)> {
+        let scaled = scaled(self.truncates()?, self.range)?;
+        let ln_total = ln_interval(&scaled, self.range);
+        Some((scaled, ln_total))
+    }
+
+    fn ln_probability(&self, range: Range) -> Node {
+        let range = range.within(self.range);
+        match self.scaled() {
+            Some((scaled, ln_total)) => ln_interval(&scaled, range) - ln_total,
+            None => self.ln_sum(|arm| ln_probability(arm, range)),
+        }
+    }
+
     fn has_mass(&self, x: Node) -> Node {
         any(self.arms.iter().map(|arm| has_mass(&arm.of, x))).and(self.range.contains(x))
     }
@@ -149,6 +168,9 @@ impl Family for Composite {
     }
 
     fn ln_density(&self, x: Node) -> Node {
+        if let Some((scaled, ln_total)) = self.scaled() {
+            return scaled.ln_density_of_checked(x) - ln_total;
+        }
         if let Some(inner) = self.truncates() {
             // The support keeps x in the range, but for an atom at the upper end.
             let is_cut = match inner.measure() {
@@ -174,6 +196,12 @@ impl Family for Composite {
     }
 
     fn ln_tail(&self, x: Node, upper: Node) -> Node {
+        let side = |cut: Node| {
+            Range::new(upper.select(cut, -f64::INFINITY), upper.select(f64::INFINITY, cut))
+        };
+        if self.scaled().is_some() {
+            return x.is_present().select(self.ln_probability(side(x)), f64::NAN);
+        }
         self.ln_linear(Range::everything(), &|plain, range| {
             if let Some(value) = point_value(plain) {
                 return range.contains(value).select(plain.family().ln_tail(x, upper), IMPOSSIBLE);
@@ -181,9 +209,7 @@ impl Family for Composite {
                 return plain.ln_tail(x, upper);
             }
             let cut = if plain.measure() == Measure::Discrete { x.floor() + 1.0 } else { x };
-            let side =
-                Range::new(upper.select(cut, -f64::INFINITY), upper.select(f64::INFINITY, cut));
-            x.is_present().select(ln_interval(plain, side.within(range)), f64::NAN)
+            x.is_present().select(ln_interval(plain, side(cut).within(range)), f64::NAN)
         })
     }
 

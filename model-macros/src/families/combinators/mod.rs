@@ -8,6 +8,7 @@ mod weighted;
 
 mod interval;
 mod point;
+mod scaled;
 
 mod composite;
 mod mixture;

@@ -3,6 +3,7 @@
 use wilks_plan::Measure;
 
 use super::binomial::{ln_binomial, start_trials};
+use super::negative_binomial::{by_size, ln_negative_binomial};
 use crate::families::bounded::Beta;
 use crate::families::formulas::{capped, mean_and_total};
 use crate::families::{Family, Requirement, Sample, Support};
@@ -44,14 +45,20 @@ impl Family for BetaBinomial {
         [vec![Requirement::count(self.n)], self.beta().requirements()].concat()
     }
 
-    /// The binomial at the mean, times a factor that tends to 1 as a + b grows.
+    /// The binomial at the mean, times a factor that tends to 1 as a + b grows. For many trials,
+    /// where those cancel, it is one of two negative binomials given their sum.
     fn ln_density(&self, x: Node) -> Node {
         let n = self.n;
         let [mean, rest, total] = self.shares();
         let [a, b] =
             if self.limits().is_empty() { [self.a, self.b] } else { [mean * total, rest * total] };
-        ln_binomial(n, x, [mean, rest]) + a.ln_rising_ratio(x) + b.ln_rising_ratio(n - x)
-            - total.ln_rising_ratio(n)
+        let quick =
+            ln_binomial(n, x, [mean, rest]) + a.ln_rising_ratio(x) + b.ln_rising_ratio(n - x)
+                - total.ln_rising_ratio(n);
+        let careful = ln_negative_binomial(x, n * mean, a)
+            + ln_negative_binomial(n - x, n * rest, b)
+            - ln_negative_binomial(n, n, total);
+        by_size(n, careful, quick)
     }
 
     fn ln_tail(&self, x: Node, upper: Node) -> Node {

@@ -20,6 +20,35 @@ impl NegativeBinomial {
     }
 }
 
+/// ln P(x), as its value at μ = x less two divergences, as in Loader (2000). Nothing in it cancels.
+pub(super) fn ln_negative_binomial(x: Node, mean: Node, phi: Node) -> Node {
+    let at_peak = (x + phi).stirling_remainder()
+        - phi.stirling_remainder()
+        - 0.5 * (x / phi).ln_1p()
+        - x.ln_factorial_excess();
+    let (excess, ln_ratio) = ((x - mean) / (mean + phi), ((x + phi) / (mean + phi)).ln());
+    let (pull, in_phi) = (phi * excess, excess.less_ln_1p(excess - ln_ratio));
+    let shortfall = -pull / x;
+    let in_mean = x * shortfall.less_ln_1p(shortfall - (mean.ln() - x.ln() + ln_ratio));
+    let has_count = x.greater(0.0);
+    let slope_in_mean = match mean.stable_ln() {
+        Some(ln_mean) => (ln_mean, -pull),
+        None => (mean, has_count.select(-pull / mean, phi / (mean + phi))),
+    };
+    let divergence = has_count.select(phi * in_phi + in_mean, phi * (mean / phi).ln_1p());
+    at_peak - divergence.with_slopes(&[slope_in_mean, (phi, in_phi)])
+}
+
+/// One of two forms of a log-probability, where `quick` has an error of about 1e-16 n ln n for a
+/// count of n, and `careful` no derivative in n.
+pub(super) fn by_size(count: Node, careful: Node, quick: Node) -> Node {
+    match count.is_data() {
+        true => count.greater(1e4).rare().select(careful, quick),
+        false if count.uses_continuous() => quick,
+        false => careful,
+    }
+}
+
 impl Family for NegativeBinomial {
     fn measure(&self) -> Measure {
         Measure::Discrete
@@ -36,8 +65,9 @@ impl Family for NegativeBinomial {
     fn ln_density(&self, x: Node) -> Node {
         let (mean, phi) = (self.mean, capped(self.phi));
         let ln_factorial = x.ln_factorial_excess() + x.times_or_zero(x.ln()) - x;
-        phi.ln_rising_ratio(x) - ln_factorial + x.times_or_zero(mean.ln())
-            - (x + phi) * (mean / phi).ln_1p()
+        let quick = phi.ln_rising_ratio(x) - ln_factorial + x.times_or_zero(mean.ln())
+            - (x + phi) * (mean / phi).ln_1p();
+        by_size(x, ln_negative_binomial(x, mean, phi), quick)
     }
 
     fn ln_tail(&self, x: Node, upper: Node) -> Node {

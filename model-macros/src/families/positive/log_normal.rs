@@ -34,6 +34,12 @@ impl Family for LogNormal {
         self.logarithm().ln_tail(x.ln(), upper)
     }
 
+    fn ln_scaled(&self, x: Node, upper: Node, ends: [Option<Node>; 2]) -> Option<[Node; 2]> {
+        let ends = ends.map(|end| end.map(Node::ln));
+        let [ln_density, ln_tail] = self.logarithm().ln_scaled(x.ln(), upper, ends)?;
+        Some([ln_density - x.ln(), ln_tail])
+    }
+
     fn centre(&self) -> Node {
         self.mu.exp()
     }

@@ -31,6 +31,26 @@ impl Family for Normal {
         upper.select(-z, z).ln_normal_cdf()
     }
 
+    /// Beyond 20 σ the exponent is taken from the near end, and the tail is the density times
+    /// Mills' ratio, whose series (DLMF 7.12.1) is good to 1e-17 there.
+    fn ln_scaled(&self, x: Node, upper: Node, ends: [Option<Node>; 2]) -> Option<[Node; 2]> {
+        let Self { mu, sigma } = *self;
+        let (mut is_far, mut anchor) = (Node::from(0.0), mu);
+        for (end, outward) in ends.into_iter().zip([1.0, -1.0]) {
+            let Some(end) = end else { continue };
+            let is_beyond = (outward * (end - mu)).greater(20.0 * sigma);
+            (is_far, anchor) = (is_far.or(is_beyond), is_beyond.select(end, anchor));
+        }
+        let tilt = (anchor - mu) * sigma.recip().square();
+        let ln_density = Self { mu: anchor, sigma }.ln_density(x) - tilt * (x - anchor);
+        let inverse = sigma / (x - mu).magnitude();
+        let series = (0..10)
+            .rev()
+            .fold(Node::from(1.0), |rest, k| 1.0 - f64::from(2 * k + 1) * inverse.square() * rest);
+        let far_tail = ln_density + (sigma * inverse * series).ln();
+        Some([ln_density, is_far.select(far_tail, self.ln_tail(x, upper))])
+    }
+
     fn centre(&self) -> Node {
         self.mu
     }

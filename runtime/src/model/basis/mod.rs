@@ -2,16 +2,18 @@
 //!
 //! Summing X'WX squares X's condition number. In a basis that nearly whitens it, nothing cancels.
 
+mod differences;
+
 use nalgebra::{DMatrix, DVector};
 use wilks_plan::{Input, Order};
 
-use super::chain::{Chain, Product, Target};
-use super::evaluator::Form;
-use super::products::Gram;
-use super::sweep::{Sweep, Swept};
-use super::work::At;
-use super::{Derivatives, Evaluator, Quantity};
 use crate::math::dispatch;
+use crate::model::chain::{Chain, Product, Target};
+use crate::model::evaluator::Form;
+use crate::model::products::Gram;
+use crate::model::sweep::{Sweep, Swept};
+use crate::model::work::At;
+use crate::model::{Derivatives, Evaluator, Quantity};
 use crate::program::{ONES, with_blocks};
 
 impl Evaluator<'_> {
@@ -19,6 +21,21 @@ impl Evaluator<'_> {
     /// before they are summed, and linear predictors are summed with compensation, so this is
     /// accurate where H itself is too ill-conditioned. It is several times slower.
     pub fn evaluate_in_basis(
+        &mut self,
+        quantity: Quantity,
+        point: &[f64],
+        basis: &DMatrix<f64>,
+        into: &mut Derivatives,
+    ) {
+        self.sum_in_basis(quantity, point, basis, into);
+        if into.value.is_finite() && matches!(quantity, Quantity::Posterior | Quantity::Likelihood)
+        {
+            self.mend_curvature(quantity, point, basis, &mut into.hessian);
+        }
+    }
+
+    /// The same, from the kernels' second derivatives alone.
+    fn sum_in_basis(
         &mut self,
         quantity: Quantity,
         point: &[f64],
