@@ -11,6 +11,15 @@ pub fn assert_relative(found: f64, expected: f64, tolerance: f64) {
     assert!(found == expected || is_close, "found {found:e}, expected {expected:e}");
 }
 
+/// Asserts that `found` agrees with a value that is given to six decimals.
+#[track_caller]
+pub fn assert_decimals(found: f64, expected: f64) {
+    assert!(
+        found == expected || (found - expected).abs() < 1e-6,
+        "found {found}, expected {expected}"
+    );
+}
+
 /// Asserts that both ends of an interval are right to 6 digits.
 #[track_caller]
 pub fn assert_ends(interval: Interval, lower: f64, upper: f64) {

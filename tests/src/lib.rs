@@ -3,6 +3,8 @@
 pub mod checks;
 pub mod line;
 pub mod manual;
+mod random;
 pub mod surface;
 
 pub use manual::prints;
+pub use random::normals;

@@ -1,7 +1,7 @@
 //! Checks a log-likelihood at one point: its value against a reference, and its derivatives
 //! against differences of itself.
 
-use wilks::{ErrorKind, Model, Result};
+use wilks::{Model, Result};
 
 /// The log-likelihood and its gradient.
 pub fn evaluate(model: &Model, theta: &[f64]) -> (f64, Vec<f64>) {
@@ -21,7 +21,7 @@ fn difference(theta: &[f64], i: usize, function: impl Fn(&[f64]) -> f64) -> f64 
     (8.0 * (at(1.0) - at(-1.0)) - (at(2.0) - at(-2.0))) / (12.0 * step)
 }
 
-/// Checks that `found` is within `tolerance` of `expected`, relatively where that is above 1.
+/// For tables and random trials, whose values may be 0: the `tolerance` is relative only above 1.
 #[track_caller]
 pub fn assert_close(what: &str, found: f64, expected: f64, tolerance: f64) {
     let is_close = (found - expected).abs() / expected.abs().max(1.0) <= tolerance;
@@ -43,12 +43,4 @@ pub fn assert_surface(model: Result<Model>, theta: &[f64], expected: f64) {
             assert_close(&format!("derivative {i}, {j}"), -hessian[(i, j)], bend, 1e-6);
         }
     }
-}
-
-/// Checks for a data error that holds each of `parts`.
-#[track_caller]
-pub fn assert_bad_data(model: Result<Model>, parts: &[&str]) {
-    let error = model.expect_err("the data were accepted");
-    assert_eq!(error.kind(), ErrorKind::Data, "{error}");
-    assert!(parts.iter().all(|part| error.to_string().contains(part)), "{error}");
 }

@@ -1,8 +1,10 @@
 //! Censored and truncated values. Expected values are mpmath's at 60 digits, from each family's
 //! cdf or by quadrature of its density, unless a test gives a closed form.
 
+use wilks::ErrorKind::Data;
 use wilks::{Model, Result, model};
-use wilks_tests::surface::{assert_bad_data, assert_close, assert_surface, evaluate};
+use wilks_tests::checks::{assert_decimals, assert_refused, assert_relative};
+use wilks_tests::surface::{assert_surface, evaluate};
 
 const INF: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
@@ -64,8 +66,8 @@ fn far_tails() -> Result<()> {
     assert_surface(normal(&[[-301.0, -300.0]]), &[0.0, 1.0], -45006.62273212);
     assert_surface(normal(&[[45.0, 45.000_001]]), &[0.0, 1.0], -1027.234471594);
     let (value, gradient) = evaluate(&model! { param mu; 45.. ~ Normal(mu, 1); }?, &[0.0]);
-    assert_close("the value", value, -1_017.226_094, 1e-9);
-    assert_close("the slope", gradient[0], 45.022_200_33, 1e-9);
+    assert_relative(value, -1_017.226_094, 1e-9);
+    assert_relative(gradient[0], 45.022_200_33, 1e-9);
     Ok(())
 }
 
@@ -78,7 +80,7 @@ fn derivatives_in_a_shape() -> Result<()> {
         let model = model! { data t: scalar; param shape > 0; t.. ~ Gamma(shape, 1); }?;
         let (value, gradient) = evaluate(&model, &[shape]);
         let found = [value, gradient[0], -model.hessian(&[shape])?[(0, 0)]];
-        found.iter().zip(expected).for_each(|(&own, right)| assert_close("it", own, right, 1e-9));
+        found.iter().zip(expected).for_each(|(&own, right)| assert_relative(own, right, 1e-9));
     }
     Ok(())
 }
@@ -91,14 +93,14 @@ fn ends_at_zero_and_infinity() -> Result<()> {
     for (found, expected) in
         found.into_iter().zip([1.077268, 0.313142, 0.635561, 0.307725, -5.575793])
     {
-        assert_close("the fit", found, expected, 1e-6);
+        assert_decimals(found, expected);
     }
 
     let y = [0, 1, 2, 2, 3, 5];
     let fit = model! { data y; param mu, sigma > 0; y..y + 1 ~ LogNormal(mu, sigma); }?.fit()?;
-    assert_close("mu", fit["mu"], 0.797486, 1e-6);
-    assert_close("sigma", fit["sigma"], 0.655325, 1e-6);
-    assert_close("the log-likelihood", fit.log_likelihood(), -11.288725, 1e-6);
+    assert_decimals(fit["mu"], 0.797486);
+    assert_decimals(fit["sigma"], 0.655325);
+    assert_decimals(fit.log_likelihood(), -11.288725);
     Ok(())
 }
 
@@ -123,7 +125,7 @@ fn late_entry() -> Result<()> {
         let d = Exponential(rate).truncated(entry..);
         if event { time ~ d; } else { time.. ~ d; }
     }?;
-    assert_close("the rate", model.fit()?["rate"], 3.0 / 12.0, 1e-8);
+    assert_relative(model.fit()?["rate"], 3.0 / 12.0, 1e-8);
     Ok(())
 }
 
@@ -134,7 +136,7 @@ fn a_truncation_at_a_parameter_is_an_edge() -> Result<()> {
     let fit =
         model! { data y; param lo, rate > 0; y ~ Exponential(rate).truncated(lo..); }?.fit()?;
     assert_eq!(fit["lo"], 2.0);
-    assert_close("the rate", fit["rate"], 1.0 / 3.0, 1e-8);
+    assert_relative(fit["rate"], 1.0 / 3.0, 1e-8);
     Ok(())
 }
 
@@ -174,17 +176,24 @@ fn moments_and_quantiles_of_truncations() {
 #[test]
 fn bad_windows_name_their_row() {
     let gamma = windows!(.., Gamma(a, b));
-    assert_bad_data(gamma(&[[1.0, 2.0], [3.0, 2.0]]), &["lo..hi", "row 2", "ends before"]);
-    assert_bad_data(gamma(&[[1.0, 2.0], [NAN, INF]]), &["row 2", "open at both ends"]);
-    assert_bad_data(gamma(&[[1.0, 2.0], [-1.0, 0.0]]), &["row 2", "outside the support"]);
-    assert_bad_data(gamma(&[[1.0, 2.0], [0.0, 0.0]]), &["row 2", "outside the support"]);
-    assert_bad_data(windows!(.., Poisson(a * b))(&[[1.0, 2.0], [3.0, 3.0]]), &["row 2", "..="]);
-
     let truncated = windows!(.., Gamma(a, b).truncated(1..5));
+    let mut failures = vec![
+        (gamma(&[[1.0, 2.0], [3.0, 2.0]]), "lo..hi"),
+        (gamma(&[[1.0, 2.0], [3.0, 2.0]]), "ends before"),
+        (gamma(&[[1.0, 2.0], [NAN, INF]]), "open at both ends"),
+        (gamma(&[[1.0, 2.0], [-1.0, 0.0]]), "outside the support"),
+        (gamma(&[[1.0, 2.0], [0.0, 0.0]]), "outside the support"),
+        (windows!(.., Poisson(a * b))(&[[1.0, 2.0], [3.0, 3.0]]), "..="),
+        (
+            model! { data y = [1, 0]; param rate > 0; y ~ Poisson(rate).truncated(1..); },
+            "truncation range",
+        ),
+    ];
     for row in [[0.5, 0.5], [6.0, 6.0], [5.0, INF], [0.0, 1.0]] {
-        assert_bad_data(truncated(&[[1.0, 1.0], row]), &["row 2", "truncation range"]);
+        failures.push((truncated(&[[1.0, 1.0], row]), "truncation range"));
     }
-    let y = [1, 0];
-    let model = model! { data y; param rate > 0; y ~ Poisson(rate).truncated(1..); };
-    assert_bad_data(model, &["row 2", "truncation range"]);
+    for (model, cause) in failures {
+        assert_refused(model.clone(), Data, "row 2");
+        assert_refused(model, Data, cause);
+    }
 }

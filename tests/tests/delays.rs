@@ -4,8 +4,10 @@
 use rand::{Rng, SeedableRng};
 use rand_distr::LogNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use wilks::ErrorKind::Data;
 use wilks::{Model, Result, model};
-use wilks_tests::surface::{assert_bad_data, assert_surface};
+use wilks_tests::checks::assert_refused;
+use wilks_tests::surface::assert_surface;
 
 const INF: f64 = f64::INFINITY;
 const NAN: f64 = f64::NAN;
@@ -178,6 +180,8 @@ fn bad_windows_name_their_row() {
         ([0.0, 1.0, NAN, NAN], "open at both ends"),
         ([0.0, 1.0, 10.0, 11.0], "truncation range"),
     ] {
-        assert_bad_data(gamma(&[[0.0, 1.0, 4.0, 5.0], row]), &["row 2", cause]);
+        for words in ["row 2", cause] {
+            assert_refused(gamma(&[[0.0, 1.0, 4.0, 5.0], row]), Data, words);
+        }
     }
 }

@@ -1,33 +1,19 @@
 //! Optima that are hard to find or to judge. Expected values are closed forms, or from mpmath at
 //! 30 digits where they are given to six decimals.
 
-use std::time::Duration;
-
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rayon::prelude::*;
-use wilks::ErrorKind::{Limit, NoFiniteOptimum, NotConverged, NotIdentified, Usage};
+use wilks::ErrorKind::{NoFiniteOptimum, NotIdentified};
 use wilks::{Fit, Model, Options, Result, model};
-use wilks_tests::checks::{assert_refused, assert_relative};
-
-#[track_caller]
-fn assert_decimals(found: f64, expected: f64) {
-    assert!(
-        found == expected || (found - expected).abs() < 1e-6,
-        "found {found}, expected {expected}"
-    );
-}
+use wilks_tests::checks::{assert_decimals, assert_refused, assert_relative};
+use wilks_tests::normals;
 
 #[track_caller]
 fn assert_interval(fit: &Fit, name: &str, lower: f64, upper: f64) {
     let interval = fit.interval(name, 0.95).unwrap();
     assert_decimals(interval.lower, lower);
     assert_decimals(interval.upper, upper);
-}
-
-fn normals(count: usize, seed: u64) -> Vec<f64> {
-    Xoshiro256PlusPlus::seed_from_u64(seed).sample_iter(StandardNormal).take(count).collect()
 }
 
 fn gamma(y: &[f64]) -> Result<Model<'_>> {
@@ -264,103 +250,6 @@ fn many_rates_rest_on_their_bound_at_once() -> Result<()> {
 }
 
 #[test]
-fn laplace_data_give_the_median() -> Result<()> {
-    let fit = |y: &[f64]| {
-        Ok::<_, wilks::Error>(
-            model! { data y; param m, b > 0; y ~ Laplace(m, b); }?.fit()?.into_owned(),
-        )
-    };
-    let odd = fit(&[1.0, 2.0, 4.0, 7.0, 20.0])?;
-    assert_eq!(odd["m"], 4.0);
-    assert_relative(odd["b"], 4.8, 1e-7);
-    assert_relative(odd.se("b")?, 4.8 / 5_f64.sqrt(), 1e-6);
-    assert!(odd.se("m").is_err());
-    // Below 1, Σ|y − m| is 34 − 5m, and the profile is 5 ln of that.
-    let lower = (34.0 - 24.0 * (1.920729410347062_f64 / 5.0).exp()) / 5.0;
-    assert_decimals(odd.interval("m", 0.95)?.lower, lower);
-    let even = fit(&[1.0, 2.0, 4.0, 7.0])?;
-    assert!((2.0..=4.0).contains(&even["m"]));
-    assert_relative(even["b"], 2.0, 1e-7);
-    assert_refused(fit(&[3.0, 3.0, 3.0]), NoFiniteOptimum, "`b`");
-    Ok(())
-}
-
-/// The best line passes through two points, so trying every pair finds it.
-#[test]
-fn least_absolute_deviations_agree_with_enumeration() -> Result<()> {
-    for seed in 0..20 {
-        let x = normals(25, seed);
-        let y: Vec<f64> =
-            x.iter().zip(normals(25, seed + 100)).map(|(x, z)| 2.0 * x + z * z * z).collect();
-        let fit = model! { data x, y; param a, b, s > 0; y ~ Laplace(a + b * x, s); }?.fit()?;
-        let through = |i: usize, j: usize| {
-            let slope = (y[i] - y[j]) / (x[i] - x[j]);
-            (0..25).map(|k| (y[k] - y[i] - slope * (x[k] - x[i])).abs()).sum::<f64>() / 25.0
-        };
-        let least = (0..25).flat_map(|i| (0..i).map(move |j| (i, j))).map(|(i, j)| through(i, j));
-        assert_relative(fit["s"], least.fold(f64::INFINITY, f64::min), 1e-8);
-    }
-    Ok(())
-}
-
-/// Each x is seen twice, as far above the broken line as below, so least squares gives the truth.
-#[test]
-fn a_hinge_is_found_between_points_and_on_one() -> Result<()> {
-    for knot in [6.4, 6.0] {
-        let x: Vec<f64> = (0..40).map(|row| f64::from(row / 2)).collect();
-        let noise = [0.3, -0.3].into_iter().cycle();
-        let y: Vec<f64> =
-            x.iter().zip(noise).map(|(x, noise)| 1.0 + 2.0 * (x - knot).max(0.0) + noise).collect();
-        let fit = model! {
-            data x, y;
-            param a, b, knot, sigma > 0;
-            y ~ Normal(a + b * max(x - knot, 0), sigma);
-        }?
-        .fit()?;
-        fit.theta()
-            .iter()
-            .zip([1.0, 2.0, knot, 0.3])
-            .for_each(|(&found, truth)| assert_decimals(found, truth));
-    }
-    Ok(())
-}
-
-/// The optimality conditions: xⱼ·r is ±1 / scale where βⱼ is not 0, and no larger where it is.
-#[test]
-fn a_lasso_has_exact_zeros() -> Result<()> {
-    for (rows, columns, scale) in [(50, 8, 0.1), (400, 200, 0.03), (60, 150, 0.2)] {
-        let draws = normals(rows * (columns + 1), 7);
-        let x: Vec<Vec<f64>> = draws
-            .chunks(columns + 1)
-            .map(|z| z[1..].iter().map(|own| own + 0.7 * z[0]).collect())
-            .collect();
-        let y: Vec<f64> =
-            x.iter().zip(normals(rows, 8)).map(|(x, z)| 2.0 * x[0] - x[3] + z).collect();
-        let fit = model! {
-            data x: matrix, y, scale: scalar;
-            param beta[x];
-            y ~ Normal(dot(x, beta), 1);
-            beta ~ Laplace(0, scale);
-        }?
-        .fit()?;
-        let beta = fit.theta();
-        let residual =
-            |(x, y): (&Vec<f64>, &f64)| y - x.iter().zip(beta).map(|(x, b)| x * b).sum::<f64>();
-        let residuals: Vec<f64> = x.iter().zip(&y).map(residual).collect();
-        for (j, &coefficient) in beta.iter().enumerate() {
-            let pull = scale * x.iter().zip(&residuals).map(|(x, r)| x[j] * r).sum::<f64>();
-            if coefficient == 0.0 {
-                assert!(pull.abs() <= 1.0 + 1e-7, "beta[{j}] is 0 with a pull of {pull}");
-            } else {
-                assert_decimals(pull, coefficient.signum());
-            }
-        }
-        assert!(beta[0] > 1.0 && beta.iter().filter(|&&b| b == 0.0).count() >= columns / 3);
-    }
-    Ok(())
-}
-
-#[test]
 fn an_exact_match_has_no_finite_optimum() -> Result<()> {
     for y in [&[3.0, 3.0, 3.0][..], &[3.0], &[0.0, 0.0], &[0.1; 7]] {
         let fit = model! { data y; param mu, sigma > 0; y ~ Normal(mu, sigma); }?.fit();
@@ -447,39 +336,5 @@ fn a_subsample_does_not_mislead() -> Result<()> {
     );
     let (y, x) = table(0);
     assert_refused(logistic(&x, &y)?.mle(), NoFiniteOptimum, "`slope`");
-    Ok(())
-}
-
-#[test]
-fn limits_are_kept() -> Result<()> {
-    let y = normals(50, 6);
-    let fit = |options: Options| mixture(&y)?.fit_with(&options);
-    assert_refused(fit(Options::new().max_evaluations(2)), NotConverged, "max_evaluations");
-    assert_refused(fit(Options::new().time_limit(Duration::ZERO)), NotConverged, "time_limit");
-    assert_refused(fit(Options::new().starts(0)), Usage, "starts");
-    assert_refused(fit(Options::new().ode_tolerance(f64::NAN)), Usage, "ode_tolerance");
-    let (group, counts): (Vec<usize>, _) = ((0..100_000).collect(), vec![1.0; 100_000]);
-    assert_refused(group_rates(&group, &counts).and_then(|model| model.fit()), Limit, "5000");
-    let wide =
-        model! { data y; param a: int in 0..=2000, b: int in 0..=2000; y ~ Normal(a, 1 + b); };
-    assert_refused(wide.and_then(|model| model.fit()), Limit, "1000000");
-    Ok(())
-}
-
-#[test]
-fn fits_at_once_give_the_same_bits() -> Result<()> {
-    let x = normals(60_000, 9);
-    let y: Vec<f64> =
-        x.iter().zip(normals(60_000, 10)).map(|(x, z)| f64::from(x + z > 0.0)).collect();
-    let model = logistic(&x, &y)?;
-    let alone = model.fit_with(&Options::new().threads(1))?;
-    let check = |threads| {
-        assert_eq!(model.fit_with(&Options::new().threads(threads)).unwrap().theta(), alone.theta())
-    };
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    std::thread::scope(|scope| {
-        scope.spawn(|| pool.install(|| (0..8).into_par_iter().for_each(|run| check(run % 3))));
-        (0..3).for_each(|threads| drop(scope.spawn(move || check(threads))));
-    });
     Ok(())
 }

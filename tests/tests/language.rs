@@ -4,6 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use nalgebra::{DMatrix, DVector};
 use wilks::{ErrorKind, Model, Result, Table, model};
+use wilks_tests::checks::assert_relative;
 
 /// The log-posterior at `theta`, and its gradient.
 fn at(model: Result<Model>, theta: &[f64]) -> (f64, Vec<f64>) {
@@ -14,15 +15,10 @@ fn at(model: Result<Model>, theta: &[f64]) -> (f64, Vec<f64>) {
 }
 
 #[track_caller]
-fn assert_close(actual: f64, expected: f64, tolerance: f64) {
-    assert!((actual - expected).abs() <= tolerance * expected.abs(), "{actual} is not {expected}");
-}
-
-#[track_caller]
 fn assert_gives((value, gradient): (f64, Vec<f64>), expected: f64, slopes: &[f64]) {
-    assert_close(value, expected, 1e-12);
+    assert_relative(value, expected, 1e-12);
     for (&slope, &expected) in gradient.iter().zip(slopes) {
-        assert_close(slope, expected, 1e-12);
+        assert_relative(slope, expected, 1e-12);
     }
 }
 
@@ -54,7 +50,7 @@ mod data {
         fn binomial(y: &[f64], n: f64) -> Result<Model<'_>> {
             model! { data y, n: scalar; param p in 0..1; y ~ Binomial(n, p); }
         }
-        assert_close(binomial(&[3.0, 5.0], 10.0).unwrap().fit().unwrap()["p"], 0.4, 1e-8);
+        assert_relative(binomial(&[3.0, 5.0], 10.0).unwrap().fit().unwrap()["p"], 0.4, 1e-8);
     }
 
     #[test]
@@ -107,7 +103,7 @@ mod data {
         let (x, y) = ([1.0, 2.0, 3.0], [6.0, 8.0]);
         let apart = model! { data x, y; param mu; x ~ Normal(mu, 1); y ~ Normal(mu, 1); 4 ~ Normal(mu, 1); };
         let fit = apart.unwrap().fit().unwrap();
-        assert_close(fit["mu"], 4.0, 1e-9);
+        assert_relative(fit["mu"], 4.0, 1e-9);
         assert_eq!(fit.n(), 6.0);
         assert_refused(
             model! { data x, y; param b; y ~ Normal(b * x, 1); },
@@ -261,9 +257,9 @@ mod expressions {
         for (name, expected) in
             names.into_iter().zip([7f64.sqrt(), 3.0, 5.0, 2.0, 3.75, 3.0, 6.0, 4.5])
         {
-            assert_close(fit[name], expected, 1e-8);
+            assert_relative(fit[name], expected, 1e-8);
         }
-        assert_close(fit.se("gap")?, 0.75f64.sqrt(), 1e-8);
+        assert_relative(fit.se("gap")?, 0.75f64.sqrt(), 1e-8);
         Ok(())
     }
 
@@ -307,7 +303,7 @@ mod expressions {
         let hill = || model! { data dose; param ed50 > 0, h > 0; loglik += pow(dose / ed50, h); };
         assert_gives(at(hill(), &[2.0, 0.5]), 2.0, &[-0.5, 2.0 * 4f64.ln()]);
         let hessian = hill().unwrap().hessian(&[2.0, 0.5]).unwrap();
-        assert_close(hessian[(1, 1)], -2.0 * 4f64.ln().powi(2), 1e-12);
+        assert_relative(hessian[(1, 1)], -2.0 * 4f64.ln().powi(2), 1e-12);
     }
 
     #[test]
@@ -366,7 +362,7 @@ mod statements {
         }?
         .fit()?;
         assert_eq!(fit["change"], 5.0);
-        assert_close(fit["early"] / fit["late"], 5.0, 1e-7);
+        assert_relative(fit["early"] / fit["late"], 5.0, 1e-7);
         Ok(())
     }
 
@@ -382,7 +378,7 @@ mod statements {
             loglik += c(time);
         };
         let (value, gradient) = at(model, &[0.5]);
-        assert_close(value, (-1f64).exp() + 0.5, 1e-7);
-        assert_close(gradient[0], 1.0 - 2.0 * (-1f64).exp(), 1e-7);
+        assert_relative(value, (-1f64).exp() + 0.5, 1e-7);
+        assert_relative(gradient[0], 1.0 - 2.0 * (-1f64).exp(), 1e-7);
     }
 }

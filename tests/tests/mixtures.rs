@@ -4,8 +4,10 @@
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use wilks::ErrorKind::Data;
 use wilks::{Result, model};
-use wilks_tests::surface::{assert_bad_data, assert_close, assert_surface, evaluate};
+use wilks_tests::checks::{assert_refused, assert_relative};
+use wilks_tests::surface::{assert_close, assert_surface, evaluate};
 
 const Y: [f64; 6] = [-1.2, 0.3, 0.9, 2.5, 4.1, 60.0];
 const COUNTS: [u8; 7] = [0, 0, 0, 1, 2, 4, 7];
@@ -85,7 +87,7 @@ fn inflated_zeros_and_hurdles() -> Result<()> {
         y ~ Mixture(p => Point(0), _ => NegativeBinomial(mu, 2).truncated(1..));
     };
     assert_surface(hurdle.clone(), &[0.3, 2.5], -13.39418676464);
-    assert_close("the share of zeros", hurdle?.fit()?["p"], 3.0 / 7.0, 1e-8);
+    assert_relative(hurdle?.fit()?["p"], 3.0 / 7.0, 1e-8);
     Ok(())
 }
 
@@ -99,9 +101,9 @@ fn a_point_alone_accounts_for_its_value() -> Result<()> {
         y ~ Mixture(p => Point(0), _ => Normal(mu, sigma));
     }?;
     let fit = model.fit()?;
-    assert_close("p", fit["p"], 3.0 / 7.0, 1e-8);
-    assert_close("mu", fit["mu"], 3.5, 1e-8);
-    assert_close("sigma", fit["sigma"], 5.25f64.sqrt(), 1e-8);
+    assert_relative(fit["p"], 3.0 / 7.0, 1e-8);
+    assert_relative(fit["mu"], 3.5, 1e-8);
+    assert_relative(fit["sigma"], 5.25f64.sqrt(), 1e-8);
     Ok(())
 }
 
@@ -155,7 +157,7 @@ fn moments_and_quantiles() {
         let d = Mixture(w => Point(INFINITY), _ => Exponential(a));
         loglik += w * a + 1 / quantile(d, 0.8) + 1 / mean(d);
     };
-    assert_close("the value", evaluate(&never.unwrap(), theta).0, 0.6, 1e-15);
+    assert_relative(evaluate(&never.unwrap(), theta).0, 0.6, 1e-15);
 }
 
 #[test]
@@ -182,12 +184,16 @@ fn starts_separate_three_arms() -> Result<()> {
 fn values_and_weights_that_no_arm_allows() {
     let y = [0.0, -1.0];
     let model = model! { data y; param p, k; y ~ Mixture(p => Point(0), _ => Gamma(k, 1)); };
-    assert_bad_data(model, &["row 2", "every arm"]);
+    for words in ["row 2", "every arm"] {
+        assert_refused(model.clone(), Data, words);
+    }
     let (y, w) = ([0.0, 1.0], [0.2, 0.7]);
     let model = model! {
         data y, w;
         param m;
         y ~ Mixture(0.5 => Normal(m, 1), w => Normal(0, 1), _ => Normal(0, 2));
     };
-    assert_bad_data(model, &["row 2", "add up to at most 1"]);
+    for words in ["row 2", "add up to at most 1"] {
+        assert_refused(model.clone(), Data, words);
+    }
 }

@@ -83,6 +83,21 @@ fn a_parallel_loop_over_models_in_the_users_pool() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn one_model_on_plain_threads_and_in_a_pool_at_once() -> Result<()> {
+    let model = logistic(0)?;
+    let alone = model.fit_with(&Options::new().threads(1))?;
+    let check = |threads| {
+        assert_eq!(model.fit_with(&Options::new().threads(threads)).unwrap().theta(), alone.theta())
+    };
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| pool.install(|| (0..8).into_par_iter().for_each(|run| check(run % 3))));
+        (0..3).for_each(|threads| drop(scope.spawn(move || check(threads))));
+    });
+    Ok(())
+}
+
 /// A thread that waits for part of a sweep takes up other work, which may ask for the very number
 /// that the sweep is for.
 #[test]

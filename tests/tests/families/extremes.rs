@@ -4,8 +4,9 @@
 use std::f64::consts::TAU;
 
 use wilks::{ErrorKind, Model, Result, model};
+use wilks_tests::surface::assert_close;
 
-use crate::properties::{assert_close, assert_derivatives, log_likelihood};
+use crate::properties::{assert_derivatives, log_likelihood};
 
 #[track_caller]
 fn assert_value(model: &Model, theta: &[f64], expected: f64, tolerance: f64) {

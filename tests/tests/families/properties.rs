@@ -7,6 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use wilks::{Information, Model, Result, TestKind};
+use wilks_tests::surface::assert_close;
 
 /// The values at a point, by statrs or a textbook.
 pub struct Known {
@@ -39,12 +40,6 @@ enum Function {
 
 pub fn log_likelihood(model: &Model, theta: &[f64]) -> f64 {
     -model.objective()(theta, &mut vec![0.0; theta.len()])
-}
-
-#[track_caller]
-pub fn assert_close(what: &str, found: f64, expected: f64, tolerance: f64) {
-    let allowed = tolerance * expected.abs().max(1.0);
-    assert!((found - expected).abs() <= allowed, "{what}: {found} for {expected}");
 }
 
 /// Compares the gradient and Hessian with five-point differences of the value and the gradient.
