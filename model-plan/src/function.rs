@@ -94,6 +94,8 @@ pub enum Function {
     /// (a, b;): ln(eᵃ + eᵇ). Its first derivatives are the two shares, each accurate however
     /// small, and both ½ where a = b = −∞. The compiler derives the second ones from them.
     LogAddExp,
+    /// (a, b;): exp(−|a − b|), and in place of derivatives those of `LogAddExp`, at half its cost.
+    LesserOdds,
     /// (x;): ln(1 − eˣ), for x ≤ 0.
     Ln1mExp,
     /// (x;): ln(1 + x) / x, which is 1 at 0.
@@ -126,6 +128,7 @@ impl Function {
         use Function::*;
         match self {
             Exp | ExpM1 | Ln | Ln1p | LnFactorialExcess => 2,
+            LesserOdds => 4,
             Sin | Cos | Tan | Atan | Tanh | LogAddExp | Ln1mExp | Ln1pOverX | ExpM1OverX => 6,
             Pow | Erf | NormalQuantile | LnGamma | StirlingRemainder | LnNormalCdf => 16,
             LnRisingRatio | LnGammaTail => 50,
@@ -141,7 +144,8 @@ impl Function {
             Exp | ExpM1 | Ln | Ln1p | Pow | Sin | Cos | Tan | Atan | Tanh | Erf => 0,
             NormalQuantile | LnFactorialExcess => 0,
             Ln1mExp | Ln1pOverX | ExpM1OverX | LnGamma | StirlingRemainder | LnNormalCdf => 1,
-            LogAddExp | LnRisingRatio | LnStudentCdf | LnGammaTail | LnNegativeBinomialTail => 2,
+            LogAddExp | LesserOdds => 2,
+            LnRisingRatio | LnStudentCdf | LnGammaTail | LnNegativeBinomialTail => 2,
             LnBetaTail => 3,
         })
     }

@@ -147,8 +147,8 @@ pub enum Operation {
     Routine(Box<Routine>, Order),
     /// Folds its argument into the program's fold number `result`.
     Fold(Fold),
-    /// The same for the sum of its argument's logarithms, which takes one for a product of many rows.
-    SumOfLogs,
+    /// The same for the sum of `Ln` or `Ln1p` of its argument, which takes one for a product of many rows.
+    SumOfLogs(Function),
     /// Many operations, compiled to one loop in the user's crate.
     Fused {
         /// Which of the model's kernels.

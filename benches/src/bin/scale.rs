@@ -1,13 +1,10 @@
-//! How time and memory grow with rows, threads and the number of fits, on data simulated here.
-
-use std::time::Instant;
+//! How time and memory grow with rows and threads, on data simulated here.
 
 use rand::{Rng, SeedableRng};
 use rand_distr::{Distribution, Exp1, Gamma, Poisson, StandardNormal};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rayon::prelude::*;
-use wilks::{Result, Table, model};
-use wilks_benches::timing::{duration, median_seconds};
+use wilks::{Result, Table};
+use wilks_benches::timing::{duration, median_seconds, on_threads};
 use wilks_benches::workloads::WORKLOADS;
 
 #[global_allocator]
@@ -57,10 +54,6 @@ fn simulate(workload: &str, rows: usize) -> Result<Table> {
     }
 }
 
-fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("a pool").install(work)
-}
-
 fn main() -> Result<()> {
     println!(
         "| workload | 1e6 rows | 1e7 rows | growth | 2 threads over 1 | memory over data |\n|---|---|---|---|---|---|"
@@ -90,24 +83,5 @@ fn main() -> Result<()> {
         );
     }
 
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
-    let times: Vec<f64> = (0..5_000_000).map(|_| rng.sample::<f64, _>(Exp1).sqrt()).collect();
-    let fit_group = |y: &[f64]| {
-        model! { data y; param shape > 0, scale > 0; y ~ Weibull(shape, scale); }?
-            .fit()?
-            .se("shape")
-    };
-    let [serial, parallel] = [1, 2].map(|threads| {
-        let begin = Instant::now();
-        on_threads(threads, || times.par_chunks(50).map(fit_group).sum::<Result<f64>>())
-            .map(|_| begin.elapsed().as_secs_f64())
-    });
-    let (serial, parallel) = (serial?, parallel?);
-    println!(
-        "\n100,000 Weibull fits of 50 rows: {} on 1 thread, {} on 2: {:.2} times",
-        duration(serial),
-        duration(parallel),
-        serial / parallel
-    );
     Ok(())
 }

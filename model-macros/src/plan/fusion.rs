@@ -57,7 +57,7 @@ pub fn fuse(builder: &mut Builder, tasks: Vec<Task>, outputs: &[Node]) -> Vec<Ta
         match task.operation {
             Operation::Arithmetic(_) => {}
             Operation::Fold(Fold::Sum) => sums.extend(task.results[0]),
-            Operation::Fold(_) | Operation::SumOfLogs => last.push(task),
+            Operation::Fold(_) | Operation::SumOfLogs(_) => last.push(task),
             _ => {
                 rounds.resize_with(rounds.len().max(round + 1), Vec::new);
                 rounds[round].push(task);

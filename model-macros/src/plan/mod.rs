@@ -6,6 +6,7 @@ mod explain;
 mod formula;
 mod fusion;
 mod kinks;
+mod logarithms;
 mod observations;
 pub mod ode;
 mod passes;

@@ -47,7 +47,7 @@ impl Registers {
             }
         }
         match &mut operation {
-            Operation::Fold(_) | Operation::SumOfLogs => {
+            Operation::Fold(_) | Operation::SumOfLogs(_) => {
                 return Step { operation, arguments, result: first_fold, results: 0 };
             }
             Operation::Fused { first_sum, .. } => *first_sum = first_fold,

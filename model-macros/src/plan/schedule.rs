@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 
 use wilks_plan::{
-    Arithmetic, Fold, Function, Load, Operand, Operation, Order, Partials, Program, Routine,
-    RoutineKind, Step,
+    Arithmetic, Fold, Load, Operand, Operation, Order, Partials, Program, Routine, RoutineKind,
+    Step,
 };
 
 use super::builder::{Builder, Leaf};
 use super::fusion::fuse;
+use super::logarithms;
 use super::registers::Registers;
 use crate::graph::{Differentiator, Node, Op, Products, operands_first, reachable};
 
@@ -33,7 +34,10 @@ pub struct Task {
 pub fn schedule(builder: &mut Builder, outputs: &[Node], style: &Style) -> Program {
     let mut program = Program::default();
     let mut places = HashMap::new();
-    let outputs: Vec<Node> = outputs.iter().map(|output| output.plain()).collect();
+    let outputs = match style.fused {
+        true => logarithms::set_apart(outputs),
+        false => outputs.iter().map(|output| output.plain()).collect(),
+    };
     let mut nodes = operands_first(&outputs, |node| {
         let statistic = style.statistics.iter().position(|&statistic| statistic == node);
         let leaf =
@@ -63,7 +67,7 @@ pub fn schedule(builder: &mut Builder, outputs: &[Node], style: &Style) -> Progr
         }
     }
 
-    let mut row_tasks = with_sums_of_logs(tasks(builder, &rows), &outputs);
+    let mut row_tasks = logarithms::merge_with_sums(tasks(builder, &rows), &outputs);
     let (mut before, mut after) = (tasks(builder, &before), tasks(builder, &after));
     if style.fused {
         row_tasks = fuse(builder, row_tasks, &outputs);
@@ -98,23 +102,6 @@ fn switch_of(fold: Node) -> Option<Node> {
     (is_sum && otherwise.is(0.0)).then(|| condition.plain())
 }
 
-/// `tasks`, with each logarithm that is only summed merged into its sum.
-fn with_sums_of_logs(mut tasks: Vec<Task>, outputs: &[Node]) -> Vec<Task> {
-    let is_ln = |task: &Task| matches!(task.operation, Operation::Call(Function::Ln, _));
-    let logs: Vec<Node> =
-        tasks.iter().filter(|task| is_ln(task)).filter_map(|task| task.results[0]).collect();
-    for log in logs.into_iter().filter(|log| !outputs.contains(log)) {
-        let mut readers = tasks.iter_mut().filter(|task| task.arguments.contains(&log));
-        if let (Some(reader), None) = (readers.next(), readers.next())
-            && matches!(reader.operation, Operation::Fold(Fold::Sum))
-        {
-            (reader.operation, reader.arguments) = (Operation::SumOfLogs, log.operands());
-            tasks.retain(|task| task.results != [Some(log)]);
-        }
-    }
-    tasks
-}
-
 fn push<T>(items: &mut Vec<T>, item: T) -> usize {
     items.push(item);
     items.len() - 1
@@ -143,7 +130,11 @@ fn tasks(builder: &mut Builder, nodes: &[Node]) -> Vec<Task> {
     for &node in nodes {
         let (mut op, operands) = (node.op(), node.operands());
         let position = match &mut op {
-            Op::Call(_, position) | Op::Routine { position, .. } => std::mem::take(position),
+            Op::Call(function, position) => {
+                *function = logarithms::cheapest(*function, node, nodes);
+                std::mem::take(position)
+            }
+            Op::Routine { position, .. } => std::mem::take(position),
             _ => {
                 groups.push((op, operands, vec![Some(node)]));
                 continue;

@@ -7,7 +7,7 @@ use super::gamma::{
 };
 use super::lane::Lane;
 use super::normal::{ln_normal_cdf, normal_quantile};
-use super::stable::{exp_m1_over_x, ln_1m_exp, ln_1p_over_x, log_add_exp};
+use super::stable::{exp_m1_over_x, lesser_odds, ln_1m_exp, ln_1p_over_x, log_add_exp};
 use super::tail::{ln_beta_tail, ln_gamma_tail, ln_negative_binomial_tail, ln_student_cdf};
 use wilks_plan::{Function, Order};
 
@@ -106,6 +106,7 @@ pub fn evaluate<L: Lane>(function: Function, order: Order, points: impl Points<L
         Function::Tanh => return map!(points, |[x]| [tanh(x)]),
         Function::LnFactorialExcess => return map!(points, |[n]| [ln_factorial_excess(n)]),
         Function::LogAddExp => return map!(points, |[a, b]| log_add_exp(a, b)),
+        Function::LesserOdds => return map!(points, |[a, b]| lesser_odds(a, b)),
         Function::Ln1mExp => return map!(points, |[x]| ln_1m_exp(x)),
         Function::Ln1pOverX => return map!(points, |[x]| ln_1p_over_x(x)),
         Function::ExpM1OverX => return map!(points, |[x]| exp_m1_over_x(x)),

@@ -20,6 +20,6 @@ mod tests;
 pub use apply::{apply, apply_scalar};
 pub use block::{Argument, BLOCK, Block, prefetch};
 pub use columns::{Columns, dot_of_lanes};
-pub use elementary::{ln, split_ln};
+pub use elementary::{ln, ln_1p, split_ln};
 pub use lane::{Lane, MAX_WIDTH, Vectorized, dispatch, dispatch_within};
 pub use scratch::with_blocks;

@@ -19,21 +19,33 @@ pub fn select_each<L: Lane, const N: usize>(mask: L::Mask, yes: [L; N], mut no: 
 /// logarithm and the shares.
 #[inline(always)]
 pub fn log_add_exp<L: Lane>(a: L, b: L) -> [L; 6] {
-    let e = exp((-(a - b).abs()).replace(a.equal(b), 0.0));
+    let e = odds(a, b);
     let (one_more, two_more) = (e + 1.0, e + 2.0);
     let inverse = (one_more * two_more).reciprocal();
     let s = e * one_more * inverse;
-    let larger = two_more * inverse;
+    let value = L::select(a.less(b), b, a) + (-s).mul_add(ln_1p_gap(e, s), e);
+    with_shares(value, a.less(b), e, two_more * inverse)
+}
+
+/// exp(−|a − b|), with the derivatives of [`log_add_exp`].
+#[inline(always)]
+pub fn lesser_odds<L: Lane>(a: L, b: L) -> [L; 6] {
+    let e = odds(a, b);
+    with_shares(e, a.less(b), e, (e + 1.0).reciprocal())
+}
+
+#[inline(always)]
+fn odds<L: Lane>(a: L, b: L) -> L {
+    exp((-(a - b).abs()).replace(a.equal(b), 0.0))
+}
+
+/// `value`, then the derivatives of ln(eᵃ + eᵇ), from the odds `e` and the larger share.
+#[inline(always)]
+fn with_shares<L: Lane>(value: L, b_leads: L::Mask, e: L, larger: L) -> [L; 6] {
     let smaller = e * larger;
-    let (b_leads, curvature) = (a.less(b), larger * smaller);
-    [
-        L::select(b_leads, b, a) + (-s).mul_add(ln_1p_gap(e, s), e),
-        L::select(b_leads, smaller, larger),
-        L::select(b_leads, larger, smaller),
-        curvature,
-        -curvature,
-        curvature,
-    ]
+    let [of_a, of_b] = select_each(b_leads, [smaller, larger], [larger, smaller]);
+    let curvature = larger * smaller;
+    [value, of_a, of_b, curvature, -curvature, curvature]
 }
 
 /// ln(1 − eˣ), split at −ln 2 as in Mächler (2012), "Accurately computing log(1 − exp(−|a|))".

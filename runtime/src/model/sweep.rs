@@ -76,7 +76,7 @@ impl<'b> Swept<'b> {
 /// The rough cost of one row of `program`, in the units of `Function::cost`.
 pub(super) fn row_cost(binding: &Binding, program: &Program) -> usize {
     let steps = program.rows.iter().map(|step| match &step.operation {
-        Operation::Arithmetic(_) | Operation::Fold(_) | Operation::SumOfLogs => 1,
+        Operation::Arithmetic(_) | Operation::Fold(_) | Operation::SumOfLogs(_) => 1,
         Operation::Call(function, _) => function.cost(),
         Operation::Fused { .. } => 3,
         // Most routines are fallbacks that skip most rows.

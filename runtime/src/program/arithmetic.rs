@@ -2,7 +2,7 @@
 
 use wilks_plan::{Arithmetic, Fold};
 
-use crate::math::{Argument, BLOCK, Block, Lane, MAX_WIDTH, Vectorized, ln, split_ln};
+use crate::math::{Argument, BLOCK, Block, Lane, MAX_WIDTH, Vectorized};
 
 /// Evaluates `$body` for each lane of rows, with the arguments' lanes under the given names.
 macro_rules! for_each_lane {
@@ -126,37 +126,5 @@ impl Vectorized for Reduce<'_> {
             Fold::Max => a.max(b).store(&mut elements),
         }
         elements.into_iter().fold(fold.identity(), |a, b| fold.combine(a, b))
-    }
-}
-
-/// Σ ln x over a whole block, by one logarithm, unless a product of eight rows might leave an
-/// `f64`'s range.
-pub(super) struct LogOfProduct<'a>(pub &'a [f64]);
-
-impl Vectorized for LogOfProduct<'_> {
-    type Output = Option<f64>;
-
-    #[inline(always)]
-    fn run<L: Lane>(self, token: L::Token) -> Self::Output {
-        let (values, one) = (&self.0[..BLOCK], L::splat(token, 1.0));
-        let (mut exponent, mut mantissa, mut least) = (L::splat(token, 0.0), one, one);
-        let mut is_finite = one.is(1.0);
-        for group in values.chunks_exact(8 * L::WIDTH) {
-            let mut pairs = [[one; 2]; 4];
-            for (at, pair) in pairs.iter_mut().enumerate() {
-                let a = L::load(token, &group[2 * at * L::WIDTH..]);
-                let b = L::load(token, &group[(2 * at + 1) * L::WIDTH..]);
-                *pair = [a * b, a.min(b)];
-            }
-            let [a, b, c, d] = pairs;
-            let product = (a[0] * b[0]) * (c[0] * d[0]);
-            least = a[1].min(b[1]).min(c[1].min(d[1])).min(least);
-            // With no factor near 0, any overflow or NaN on the way shows in the product.
-            is_finite = is_finite & product.below(1e300);
-            let (power, rest) = split_ln(product);
-            (exponent, mantissa) = (exponent + power, mantissa * rest);
-        }
-        let sum = exponent.mul_add(one.constant(std::f64::consts::LN_2), ln(mantissa));
-        L::all(least.above(1e-35) & is_finite).then_some(sum.sum())
     }
 }

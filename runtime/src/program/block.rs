@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 use wilks_plan::{Fold, Function, Operand, Operation, Order, Program, Source};
 
-use super::arithmetic::{LogOfProduct, Map, Reduce};
+use super::arithmetic::{Map, Reduce};
+use super::logarithms::LogOfProduct;
 use super::{Slots, routine};
 use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, apply, apply_scalar, dispatch, with_blocks};
 
@@ -91,8 +92,8 @@ impl<'a> Machine<'a> {
                     arguments.extend(step.arguments.iter().map(read));
                     routine::apply(routine, *order, &arguments, results, rows);
                 }
-                Operation::SumOfLogs => {
-                    folds[step.result] += sum_of_logs(read(&step.arguments[0]), weights)
+                &Operation::SumOfLogs(function) => {
+                    folds[step.result] += sum_of_logs(function, read(&step.arguments[0]), weights)
                 }
                 &Operation::Fold(fold) => {
                     let own = match read(&step.arguments[0]) {
@@ -163,16 +164,20 @@ fn call(
     results.iter_mut().zip(values).for_each(|(result, value)| result.0[..rows].fill(value));
 }
 
-/// Σ weight × ln(value). A whole block of unit weights takes one logarithm.
-fn sum_of_logs(values: Argument, weights: &[f64]) -> f64 {
-    if let Argument::Rows(values) = values
-        && std::ptr::eq(weights, &ONES.0[..])
-        && let Some(sum) = dispatch(LogOfProduct(values))
-    {
+/// Σ weight × function(value), where that is `Ln` or `Ln1p`.
+fn sum_of_logs(function: Function, values: Argument, weights: &[f64]) -> f64 {
+    let by_product = match (values, function) {
+        (Argument::Uniform(_), _) => None,
+        (Argument::Rows(values), Function::Ln) => {
+            dispatch(LogOfProduct::<false> { values, weights })
+        }
+        (Argument::Rows(values), _) => dispatch(LogOfProduct::<true> { values, weights }),
+    };
+    if let Some(sum) = by_product {
         return sum;
     }
     with_blocks(1, |logs| {
-        call(Function::Ln, Order::Value, &[values], logs, weights.len());
+        call(function, Order::Value, &[values], logs, weights.len());
         dispatch(Reduce { fold: Fold::Sum, values: Argument::Rows(&logs[0].0), weights })
     })
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod block;
+mod logarithms;
 mod routine;
 mod scalar;
 

@@ -112,7 +112,7 @@ fn run(steps: &[Step], kernels: &[RowKernel], slots: &mut [f64]) {
                     sums,
                 });
             }
-            Operation::Fold(_) | Operation::SumOfLogs => unreachable!("only a sweep has these"),
+            Operation::Fold(_) | Operation::SumOfLogs(_) => unreachable!("only a sweep has these"),
         }
     }
 }

@@ -14,7 +14,7 @@ fn point(function: Function, [u, v, w]: [f64; 3]) -> Vec<f64> {
         Ln1mExp => vec![-shape(u)],
         NormalQuantile => vec![u],
         LnFactorialExcess => vec![(30.0 * u).floor()],
-        LogAddExp => vec![signed, shape(v)],
+        LogAddExp | LesserOdds => vec![signed, shape(v)],
         Pow => vec![shape(u), 16.0 * v - 8.0],
         LnStudentCdf => vec![shape(u), 16.0 * v - 8.0, 1.0 - 2.0 * upper],
         LnRisingRatio => vec![shape(u), (30.0 * v).floor()],

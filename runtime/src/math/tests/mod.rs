@@ -10,12 +10,12 @@ use wilks_plan::Order;
 
 /// Each function, with its number of arguments.
 #[rustfmt::skip]
-const FUNCTIONS: [(Function, usize); 25] = [
+const FUNCTIONS: [(Function, usize); 26] = [
     (Exp, 1), (ExpM1, 1), (Ln, 1), (Ln1p, 1), (Pow, 2), (Sin, 1), (Cos, 1), (Tan, 1), (Atan, 1),
     (Tanh, 1), (Erf, 1), (NormalQuantile, 1), (LnFactorialExcess, 1), (LogAddExp, 2), (Ln1mExp, 1),
     (Ln1pOverX, 1), (ExpM1OverX, 1), (LnGamma, 1), (StirlingRemainder, 1), (LnRisingRatio, 2),
     (LnNormalCdf, 1), (LnStudentCdf, 3), (LnGammaTail, 4), (LnBetaTail, 5),
-    (LnNegativeBinomialTail, 4),
+    (LnNegativeBinomialTail, 4), (LesserOdds, 2)
 ];
 const ORDERS: [Order; 3] = [Order::Value, Order::Gradient, Order::Hessian];
 /// These select each lane that the processor has.
@@ -60,6 +60,7 @@ fn tolerances(function: Function) -> (f64, f64) {
         LnStudentCdf | LnGammaTail | LnBetaTail | LnNegativeBinomialTail => (3e-11, 1e-8),
         StirlingRemainder | LnRisingRatio => (1e-12, 1e-9),
         LnNormalCdf => (2e-13, 2e-13),
+        LesserOdds => (1e-14, 1e-14),
         LnFactorialExcess | LogAddExp | Ln1mExp | Ln1pOverX | ExpM1OverX | LnGamma => {
             (1e-14, 2e-13)
         }
