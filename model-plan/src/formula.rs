@@ -235,3 +235,17 @@ pub struct Kink {
     /// of the log-posterior in x jumps by twice this at x = 0.
     pub strength: Program,
 }
+
+/// A limit that a support, or a family's requirement on an argument, puts on parameters jointly:
+/// on each row a *slack* must be at least 0.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Wall {
+    /// The term that has it.
+    pub term: usize,
+    /// Gives the slack, which is +∞ on rows that it does not apply to.
+    pub slack: Program,
+    /// −ln(slack).
+    pub barrier: Formula,
+    /// (1 − slack / margin)² where the slack is short of a margin, which is its argument.
+    pub shortfall: Formula,
+}

@@ -52,6 +52,8 @@ pub struct Plan {
     pub reports: Vec<Report>,
     /// The places where the log-posterior has a corner.
     pub kinks: Vec<Kink>,
+    /// The limits on parameters that are not bounds on one of them.
+    pub walls: Vec<Wall>,
     /// The differential equations.
     pub ode: Option<Ode>,
     /// How to find starting values.

@@ -105,45 +105,6 @@ mod dose_zero {
     }
 }
 
-/// Past the edge the profile runs along it, so stopping there would give too short an interval.
-mod edge_of_a_support {
-    use super::*;
-
-    #[test]
-    fn an_additive_rate_needs_its_bound() -> Result<()> {
-        let (x, y) = ([0, 1, 2, 3, 4], [0, 3, 2, 2, 3]);
-        let unbounded = model! { data x, y; param a, b; y ~ Poisson(a + b * x); }?.fit()?;
-        assert_refused(
-            unbounded.interval("b", 0.95),
-            ErrorKind::NotConverged,
-            "`a` meets the edge",
-        );
-        assert_refused(unbounded.lr_test(&[("b", 1.5)]), ErrorKind::NotConverged, "edge");
-
-        // At a = 0 the log-likelihood is Σ y ln(b x) − b Σ x − Σ ln y!.
-        let bounded = model! { data x, y; param a > 0, b; y ~ Poisson(a + b * x); }?.fit()?;
-        let b = bounded.interval("b", 0.95)?.upper;
-        let on_edge = 10.0 * (b.ln() - b) + (4.0 * 9.0 * 64.0 / 144.0f64).ln();
-        assert_relative(2.0 * (bounded.log_likelihood() - on_edge), 3.841458821, 1e-6);
-        Ok(())
-    }
-
-    #[test]
-    fn so_does_a_relative_risk() -> Result<()> {
-        let fit = model! {
-            data x = [0, 1, 2, 3], n = [20, 20, 20, 2], cases = [5, 8, 10, 2];
-            param a, b;
-            cases ~ Binomial(n, exp(a + b * x));
-            report relative_risk = exp(b);
-        }?
-        .fit()?;
-        for name in ["a", "b", "relative_risk"] {
-            assert_refused(fit.interval(name, 0.95), ErrorKind::NotConverged, "meets the edge");
-        }
-        Ok(())
-    }
-}
-
 #[test]
 fn the_log_of_negative_data_names_its_row() {
     let (x, y) = ([2.0, -1.5, 3.0], [1.0, 2.0, 4.0]);

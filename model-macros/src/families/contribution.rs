@@ -69,6 +69,8 @@ pub struct Contribution {
     /// The mean and sigma, if the row is an exact value from a Normal.
     pub normal: Option<[Node; 2]>,
     pub edges: Vec<Edge>,
+    /// The expressions that must be at least 0, beyond what bounds and edges ensure.
+    pub slacks: Vec<Node>,
     /// The scalar parameters for which ∞ is a proper value.
     pub limits: Vec<usize>,
 }
@@ -84,6 +86,7 @@ impl Contribution {
             information: None,
             normal: None,
             edges: Vec::new(),
+            slacks: Vec::new(),
             limits: Vec::new(),
         }
     }

@@ -19,6 +19,7 @@ mod positive;
 mod real;
 
 mod table;
+mod walls;
 
 pub use contribution::*;
 pub use distribution::Distribution;

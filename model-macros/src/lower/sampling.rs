@@ -50,6 +50,13 @@ impl<'t> Lowerer<'t> {
         if let Role::Prior(parameter) = role {
             contribution.edges.extend(law.distribution.prior_edges(parameter));
         }
+        // A delay's range is not one that its truncation applies to.
+        let window = (!matches!(response, Response::Delay { .. })).then_some(contribution.range);
+        contribution.slacks = law.distribution.slacks(window, &|parameter| {
+            let declared = &self.model.parameters[parameter];
+            let lower = declared.lower.as_number().unwrap_or(f64::NEG_INFINITY);
+            [lower, declared.upper.as_number().unwrap_or(f64::INFINITY)]
+        });
         let is_hypothesis = role == Role::Observed
             && self.branches.iter().any(|branch| !branch.condition.is_data());
         let (support, checks): (Vec<_>, Vec<_>) =

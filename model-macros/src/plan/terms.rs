@@ -1,4 +1,6 @@
-//! Statements gathered into terms, each with its kernels, kinks and bounds.
+//! Statements gathered into terms, each with its kernels, kinks, bounds and walls.
+
+mod walls;
 
 use wilks_plan::{Edge, Fold, Kernel, Order, RarePasses, Role, Side, Term};
 
@@ -58,6 +60,7 @@ pub fn plan(
                 (builder.constant(is_rare), passes(builder, value, group.rows, Use::Rare));
             builder.plan.rare_passes.push(RarePasses { term: number, when, passes });
         }
+        group.statements.iter().for_each(|statement| walls::plan(builder, number, statement));
         builder.kinks.clear();
         for statement in group.statements {
             observations::plan(builder, statement, number);

@@ -1,5 +1,7 @@
 //! The value and derivatives of a model at a point.
 
+mod walls;
+
 use nalgebra::DMatrix;
 use wilks_plan::Order;
 
@@ -33,6 +35,8 @@ pub(crate) enum Quantity {
     /// The negative log-posterior with expected curvature (Gauss-Newton, for Normal rows) in place
     /// of the Hessian, for each term that has `expected`.
     Expected,
+    /// How far the walls' slacks fall short of their margins.
+    Shortfall,
     /// A report, on one row if it has rows (else 0).
     Report { report: usize, row: usize },
 }
@@ -69,7 +73,8 @@ pub(super) enum Form {
 /// Evaluates one model.
 pub(crate) struct Evaluator<'a> {
     pub(super) model: Model<'a>,
-    /// The width over which each of `plan.kinks` is rounded off. All start at 0.
+    /// The width over which each of `plan.kinks` is rounded off, and then the `softness` of each
+    /// of `plan.walls`. All start at 0.
     pub smoothing: Vec<f64>,
     pub(super) work: Work,
 }
@@ -78,7 +83,8 @@ impl<'a> Model<'a> {
     /// Working memory for evaluations. It is cheap to make, and `Send`.
     pub(crate) fn evaluator(&self, settings: Settings) -> Evaluator<'a> {
         let work = Work::new(&self.binding, settings);
-        Evaluator { model: self.clone(), smoothing: vec![0.0; self.plan().kinks.len()], work }
+        let smoothing = vec![0.0; self.plan().kinks.len() + self.plan().walls.len()];
+        Evaluator { model: self.clone(), smoothing, work }
     }
 
     /// Gets `work` ready for the jobs of `quantity`. False if the differential equations fail.
@@ -87,7 +93,7 @@ impl<'a> Model<'a> {
             return true;
         }
         let (mut wanted, mut is_expected) = (Wanted::default(), quantity == Quantity::Expected);
-        self.jobs(quantity, at.order, form, &mut |job| {
+        self.jobs(quantity, at, form, &mut |job| {
             is_expected &= job.is_expected
                 || !job.inputs.iter().any(|input| matches!(input, wilks_plan::Input::State(_)));
             wanted.add(at.binding, &job.kernel.program, job.inputs)
@@ -99,18 +105,14 @@ impl<'a> Model<'a> {
     }
 
     /// Visits the jobs that add up to `quantity`.
-    pub(super) fn jobs(
-        &self,
-        quantity: Quantity,
-        order: Order,
-        form: Form,
-        visit: &mut dyn FnMut(Job),
-    ) {
+    pub(super) fn jobs(&self, quantity: Quantity, at: At, form: Form, visit: &mut dyn FnMut(Job)) {
+        let order = at.order;
         if let Quantity::Report { report, row } = quantity {
             let formula = &self.plan().reports[report].formula;
             return visit(Job::plain(formula, order, &one_row(&self.binding, formula, row), 1.0));
         }
-        for (term, bound) in self.counted() {
+        self.wall_jobs(quantity, at, visit);
+        for (term, bound) in self.counted().filter(|_| quantity != Quantity::Shortfall) {
             let frame = || bound.rowwise_frame(&self.binding, term);
             match &term.expected {
                 _ if quantity == Quantity::Likelihood && !term.role.is_likelihood() => {}
@@ -199,7 +201,7 @@ impl Evaluator<'_> {
         let at = At { binding: &model.binding, point, smoothing, order };
         into.reset(point.len(), order);
         if model.prepare(work, at, quantity, form) {
-            model.jobs(quantity, order, form, &mut |job| work.add(at, &job, into));
+            model.jobs(quantity, at, form, &mut |job| work.add(at, &job, into));
         } else {
             into.value = f64::NAN;
         }

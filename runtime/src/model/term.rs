@@ -83,7 +83,7 @@ impl Selection {
         Self::Some { rows, weights }
     }
 
-    fn frame(&self, binding: &Binding, needs: &Needs) -> Frame {
+    pub fn frame(&self, binding: &Binding, needs: &Needs) -> Frame {
         match self {
             Self::All { rows, weight } => Frame::whole(binding, needs, *rows, *weight),
             Self::Some { rows, weights } => {
@@ -107,6 +107,7 @@ pub(super) struct BoundTerm {
     /// The bound that each of the term's edges gives.
     pub edges: Vec<f64>,
     rowwise: OnceLock<Frame>,
+    pub wall_frame: OnceLock<Frame>,
     /// A weight for every row of the row set, where the selection leaves some out.
     spread_weights: OnceLock<Vec<f64>>,
 }
@@ -154,7 +155,14 @@ impl BoundTerm {
         let passes = rare.map_or(&term.passes, |rare| &rare.passes);
         let (passes, edges) =
             (passes.iter().map(pass).collect(), term.edges.iter().map(edge).collect());
-        Self { selection, passes, edges, rowwise: OnceLock::new(), spread_weights: OnceLock::new() }
+        Self {
+            selection,
+            passes,
+            edges,
+            rowwise: OnceLock::new(),
+            wall_frame: OnceLock::new(),
+            spread_weights: OnceLock::new(),
+        }
     }
 
     /// The frame for the term's `rowwise` and `expected` kernels.

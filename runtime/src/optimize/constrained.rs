@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use wilks_plan::Order;
 
-use super::local::{Chart, Descent, Finish, Goal, Stop, Tie};
+use super::local::{Chart, Descent, Finish, Goal, Scales, Stop, Tie};
 use super::{Accuracy, Combination, Optimum, Options, Solution, Target, verdict};
 use crate::model::{Derivatives, Quantity, State};
 use crate::{Error, ErrorKind, Model, Result};
@@ -17,6 +17,7 @@ pub(crate) struct Constrained<'a> {
     optimum: Vec<f64>,
     minimum: f64,
     is_ill_conditioned: bool,
+    scales: Scales,
     integers: Vec<usize>,
     /// The values that the integers may take, the best first.
     combinations: Vec<Combination>,
@@ -52,6 +53,7 @@ impl<'a> Constrained<'a> {
                 }
             }
         }
+        let scales = Scales::new(&mut descent.problem.evaluator, optimum, targets);
         let mut combinations = optimum.integers.clone();
         combinations.retain(|combination| combination.value.is_finite());
         combinations.sort_by(|a, b| a.value.total_cmp(&b.value));
@@ -62,6 +64,7 @@ impl<'a> Constrained<'a> {
             optimum: optimum.point.clone(),
             minimum: optimum.value,
             is_ill_conditioned: optimum.covariance.is_ill_conditioned(),
+            scales,
             integers: (0..coordinates.len())
                 .filter(|&i| coordinates[i].state == State::Integer)
                 .collect(),
@@ -105,6 +108,10 @@ impl<'a> Constrained<'a> {
     pub fn origin(&mut self) -> Solution {
         let (point, minimum) = (self.optimum.clone(), self.minimum);
         let values = self.values_at(&point);
+        if let Some(curvature) = self.scales.at_optimum() {
+            let slopes = vec![0.0; values.len()];
+            return Solution { slopes, curvature, ..self.bare(&values, minimum, &point) };
+        }
         self.descent.problem.budget.renew();
         match self.descend(&values, point.clone(), Accuracy::Tight) {
             Ok(Some(solution)) => Solution { minimum, point, ..solution },
@@ -151,6 +158,7 @@ impl<'a> Constrained<'a> {
     /// Follows the path from a solution to `values`, with the integers as they are.
     fn follow(&mut self, values: &[f64], from: &Solution, accuracy: Accuracy) -> Result<Solution> {
         let (mut reached, mut share, mut failure) = (None, 1.0_f64, None);
+        let mut shut_out = 0;
         for _ in 0..40 {
             let from = reached.as_ref().unwrap_or(from);
             let between = |(to, from): (&f64, &f64)| {
@@ -163,6 +171,7 @@ impl<'a> Constrained<'a> {
                 outcome = self.descend(&next, self.predict(&next, from, false), accuracy);
             }
             self.descent.problem.budget.check()?;
+            shut_out += usize::from(matches!(outcome, Ok(None)) && self.descent.newton.has_no_room);
             match outcome {
                 Ok(Some(solution)) if share == 1.0 => return Ok(solution),
                 // Far beyond any level of confidence, an impossible end is taken at its word.
@@ -172,7 +181,10 @@ impl<'a> Constrained<'a> {
                     break;
                 }
                 Ok(Some(solution)) => (reached, share) = (Some(solution), (2.0 * share).min(1.0)),
-
+                // Walls that have left no room from several starts leave none further on.
+                Ok(None) if shut_out > 2 => {
+                    return Ok(self.bare(values, f64::INFINITY, &from.point));
+                }
                 _ if share < 1e-3 => {
                     failure = outcome.err().or(failure);
                     break;
@@ -308,6 +320,9 @@ impl<'a> Constrained<'a> {
         };
         let slots: Vec<usize> = self.targets.iter().filter_map(slot).collect();
         let mut sensitivity = self.descent.sensitivity(&slots, self.is_ill_conditioned);
+        if self.descent.is_on_walls() {
+            self.scales.temper(&mut sensitivity);
+        }
         for (k, &i) in slots.iter().enumerate() {
             if self.integers.contains(&i) || !values[k].is_finite() {
                 sensitivity.slopes[k] = f64::NAN;
@@ -350,7 +365,7 @@ impl<'a> Constrained<'a> {
         };
         let held: Vec<String> = self.targets.iter().zip(values).map(describe).collect();
         let message = format!(
-            "the fit with {} did not converge; bound any other parameter that can meet the edge of a support, or add priors",
+            "the fit with {} did not converge; bound the other parameters, or add priors",
             held.join(" and ")
         );
         Error::new(ErrorKind::NotConverged, message)

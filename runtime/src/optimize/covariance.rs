@@ -16,6 +16,11 @@ pub(crate) struct Covariance {
     sparse_rows: Vec<f64>,
     dense_rows: DMatrix<f64>,
     is_ill_conditioned: bool,
+    /// The coordinates, in order, that have a place but no variance of their own: they move only
+    /// along the walls that they rest on.
+    walled: Vec<usize>,
+    /// With those, the covariance under a barrier that is heavy enough to show the walls' scale.
+    softened: Option<Box<Self>>,
     basis: OnceLock<DMatrix<f64>>,
     matrix: OnceLock<DMatrix<f64>>,
 }
@@ -36,8 +41,18 @@ impl Covariance {
                 *entry *= unit;
             }
         }
+        let (walled, softened) = (Vec::new(), None);
         let (basis, matrix) = (OnceLock::new(), OnceLock::new());
-        Self { places, sparse_rows, dense_rows, is_ill_conditioned: false, basis, matrix }
+        Self {
+            places,
+            sparse_rows,
+            dense_rows,
+            is_ill_conditioned: false,
+            walled,
+            softened,
+            basis,
+            matrix,
+        }
     }
 
     /// From a basis, which moves the `interior` coordinates, and in which the Hessian is I.
@@ -49,13 +64,28 @@ impl Covariance {
             sparse_rows: Vec::new(),
             dense_rows: basis.select_rows(interior).transpose(),
             is_ill_conditioned: true,
+            walled: Vec::new(),
+            softened: None,
             basis: basis.into(),
             matrix: OnceLock::new(),
         }
     }
 
+    /// The same, where these coordinates, in order, rest on walls and are not interior.
+    pub(super) fn on_walls(self, walled: &[usize], softened: Self) -> Self {
+        Self { walled: walled.to_vec(), softened: Some(Box::new(softened)), ..self }
+    }
+
+    pub(super) fn softened(&self) -> Option<&Self> {
+        self.softened.as_deref()
+    }
+
+    pub(super) fn is_walled(&self, coordinate: usize) -> bool {
+        self.walled.binary_search(&coordinate).is_ok()
+    }
+
     pub(super) fn covers(&self, coordinate: usize) -> bool {
-        self.places[coordinate].is_some()
+        self.places[coordinate].is_some() && !self.is_walled(coordinate)
     }
 
     /// A column of W: its entry among the sparse rows, and its dense rows.
@@ -66,7 +96,7 @@ impl Covariance {
     }
 
     pub fn variance(&self, coordinate: usize) -> f64 {
-        self.places[coordinate].map_or(0.0, |place| {
+        self.places[coordinate].filter(|_| self.covers(coordinate)).map_or(0.0, |place| {
             let (sparse, dense) = self.column(place);
             sparse * sparse + dot(dense, dense)
         })

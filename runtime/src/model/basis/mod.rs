@@ -56,7 +56,7 @@ impl Evaluator<'_> {
 
         let is_held = |coordinate: usize| basis.row(coordinate).iter().all(|&entry| entry == 0.0);
 
-        model.jobs(quantity, at.order, Form::Rowwise, &mut |job| {
+        model.jobs(quantity, at, Form::Rowwise, &mut |job| {
             let mut chain = Chain::default();
             chain.link(at.binding, &job, at.order);
             let is_total = |position: usize| matches!(job.inputs[position], Input::Total(_));

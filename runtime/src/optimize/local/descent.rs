@@ -37,10 +37,12 @@ pub(crate) struct Ending {
     pub soared: Vec<usize>,
     /// The coordinates on a wall that nothing presses them against.
     pub resting: Vec<usize>,
-    /// The coordinates that smoothed kinks pin.
+    /// The coordinates that smoothed kinks or walls pin.
     pub kinked: Vec<usize>,
-    /// The widths of the kinks, if the descent ended before they were taken away.
+    /// The widths of the kinks and the weights of the walls, if the descent ended before they were taken away.
     pub smoothing: Vec<f64>,
+    /// On walls: the minimum under the first barrier, by which to know the path here. Else NaN.
+    pub path: f64,
 }
 
 /// A problem with the working memory to descend on it.
@@ -108,14 +110,49 @@ impl<'a> Descent<'a> {
         self.newton.here.value().is_finite() && self.newton.survey(&mut self.problem)
     }
 
-    /// Exact Newton steps from where the descent stands, in a whitened basis if need be. The
-    /// kinks stay as they are.
+    /// Descends from where the descent stands, along any walls that it meets. The kinks stay as
+    /// they are.
     pub fn finish(&mut self, goal: Goal) -> Ending {
+        let has_walls = self.problem.model.walls().next().is_some();
+        if !has_walls || self.problem.evaluator.softness().iter().any(|&weight| weight > 0.0) {
+            return self.finish_inside(goal);
+        }
+        self.newton.has_no_room = false;
+        let mut ending = self.finish_heeding_walls(goal);
+        // Once some start has been possible, the others are not worth the work.
+        if ending.stop == Stop::Impossible
+            && goal.rivals.iter().all(|rival| rival.stop == Stop::Impossible)
+            && self.problem.evaluator.is_beyond_a_wall(&ending.point)
+            && self.step_inside(goal)
+        {
+            ending = self.finish_heeding_walls(goal);
+        }
+        if !std::mem::take(&mut self.newton.is_blocked) {
+            return ending;
+        }
+        self.follow_barrier(goal, ending.value).unwrap_or_else(|| {
+            self.newton.here.point = ending.point;
+            self.finish_inside(goal)
+        })
+    }
+
+    fn finish_heeding_walls(&mut self, goal: Goal) -> Ending {
+        self.newton.heeds_walls = true;
+        let ending = self.finish_inside(goal);
+        self.newton.heeds_walls = false;
+        ending
+    }
+
+    /// Exact Newton steps from where the descent stands, in a whitened basis if need be.
+    pub(super) fn finish_inside(&mut self, goal: Goal) -> Ending {
         let mut value = f64::INFINITY;
         let mut round = 0;
         loop {
             round += 1;
             let mut ending = self.finish_plain(goal);
+            if self.newton.is_blocked {
+                return ending;
+            }
             let is_doubtful = match ending.stop {
                 Stop::Regular => self.inflation(&ending) > ILL_CONDITIONED,
                 Stop::Flat | Stop::Stalled | Stop::Exhausted => self.is_nearly_singular(),
@@ -160,7 +197,10 @@ impl<'a> Descent<'a> {
         let mut stop = newton.run(problem, goal);
         for _ in 0..8 {
             let has_ended = matches!(stop, Stop::Regular | Stop::Flat);
-            if matches!(stop, Stop::Flat | Stop::Stalled) && newton.land_stragglers(problem) {
+            if newton.is_blocked {
+                break;
+            } else if matches!(stop, Stop::Flat | Stop::Stalled) && newton.land_stragglers(problem)
+            {
                 stop = newton.resume(problem, goal);
             } else if has_ended && newton.release(problem) {
                 stop = newton.run(problem, goal);
@@ -171,14 +211,26 @@ impl<'a> Descent<'a> {
         let mut ending = self.ending(stop);
         if matches!(goal.finish, Finish::Verified { .. })
             && matches!(stop, Stop::Regular | Stop::Flat)
-            && self.is_positive()
         {
-            let Newton { face, region, .. } = &self.newton;
-            let axes = face.axes.iter().map(|axis| (axis.coordinate, axis.chart.unit));
-            ending.covariance =
-                Some(Covariance::new(ending.point.len(), axes, &region.trust.factor));
+            ending.covariance = self.covariance();
         }
         ending
+    }
+
+    /// The inverse of the last Hessian, if that is positive definite.
+    pub(super) fn covariance(&self) -> Option<Covariance> {
+        let Newton { here, face, region, basis, .. } = &self.newton;
+        let factor = &region.trust.factor;
+        (region.trust.curvature == Curvature::Positive).then(|| match basis {
+            Some(basis) => {
+                let interior: Vec<usize> = face.axes.iter().map(|axis| axis.coordinate).collect();
+                Covariance::from_basis(whitened(basis, factor), &interior)
+            }
+            None => {
+                let axes = face.axes.iter().map(|axis| (axis.coordinate, axis.chart.unit));
+                Covariance::new(here.point.len(), axes, factor)
+            }
+        })
     }
 
     /// Keeps with the last ending its quadratic model, if that is a regular one along the axes.
@@ -193,13 +245,14 @@ impl<'a> Descent<'a> {
         self.newton.steps_since_gain > 15
     }
 
+    /// Whether the last descent ended by way of a barrier.
+    pub fn is_on_walls(&self) -> bool {
+        self.newton.barrier > 0.0
+    }
+
     /// The gain that Newton's method still expected when the last descent ended.
     pub fn remaining_gain(&self) -> f64 {
         self.newton.region.trust.decrement
-    }
-
-    fn is_positive(&self) -> bool {
-        self.newton.region.trust.curvature == Curvature::Positive
     }
 
     /// Whether a little damping makes the Hessian positive definite, with a tiny pivot.
@@ -246,6 +299,7 @@ impl<'a> Descent<'a> {
             resting: face.resting.clone(),
             kinked: Vec::new(),
             smoothing: Vec::new(),
+            path: f64::NAN,
         };
         if matches!(stop, Stop::Regular | Stop::Outdone) {
             if face.apply(&region.trust.newton, basis.as_ref(), &mut ending.point) {
@@ -254,11 +308,8 @@ impl<'a> Descent<'a> {
                 ending.point.clone_from(&here.point);
             }
         }
-        let has_factor = matches!(stop, Stop::Regular | Stop::Flat) && self.is_positive();
-        if let Some(basis) = basis.as_ref().filter(|_| has_factor) {
-            let interior: Vec<usize> = face.axes.iter().map(|axis| axis.coordinate).collect();
-            ending.covariance =
-                Some(Covariance::from_basis(whitened(basis, &region.trust.factor), &interior));
+        if matches!(stop, Stop::Regular | Stop::Flat) && basis.is_some() {
+            ending.covariance = self.covariance();
         }
         if stop == Stop::Unbounded {
             let furthest = face.axes.iter().map(|axis| newton.travel(axis)).fold(0.0, f64::max);

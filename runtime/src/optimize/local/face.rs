@@ -162,14 +162,31 @@ impl Face {
         -dot(&self.gradient, step) - 0.5 * self.hessian.quadratic_form(step)
     }
 
+    /// A site's slopes along the axes, or in the basis if it was evaluated in one.
+    pub(super) fn slopes<'s>(
+        &'s self,
+        site: &'s Site,
+        has_basis: bool,
+    ) -> impl Iterator<Item = f64> + 's {
+        let gradient = &site.derivatives.gradient;
+        self.axes.iter().enumerate().map(move |(k, axis)| match has_basis {
+            true => gradient[k],
+            false => gradient[axis.coordinate] * axis.chart.unit,
+        })
+    }
+
+    /// How far a step, which is in a basis if one is given, goes along axis `k`.
+    pub(super) fn along(&self, k: usize, step: &[f64], basis: Option<&DMatrix<f64>>) -> f64 {
+        basis.map_or(step[k], |basis| {
+            basis.row(self.axes[k].coordinate).iter().zip(step).map(|(b, s)| b * s).sum()
+        })
+    }
+
     /// Moves a point by a step, which is in a basis if one is given. False if a wall was in the way.
     pub fn apply(&self, step: &[f64], basis: Option<&DMatrix<f64>>, point: &mut [f64]) -> bool {
         let mut is_clear = true;
         for (k, axis) in self.axes.iter().enumerate() {
-            let step = basis.map_or(step[k], |basis| {
-                basis.row(axis.coordinate).iter().zip(step).map(|(b, s)| b * s).sum()
-            });
-            let value = axis.moved(step);
+            let value = axis.moved(self.along(k, step, basis));
             is_clear &= axis.lower < value && value < axis.upper;
             point[axis.coordinate] = value;
         }

@@ -1,5 +1,6 @@
 //! Descent from one starting point to a local minimum, or to the reason that there is none.
 
+mod barrier;
 mod bounds;
 mod budget;
 mod chart;
@@ -9,6 +10,7 @@ mod descent;
 mod face;
 mod newton;
 mod problem;
+mod scales;
 mod scoring;
 mod sensitivity;
 mod sharpening;
@@ -16,10 +18,12 @@ mod smoothing;
 mod step;
 mod ties;
 mod trust;
+mod walls;
 mod whitening;
 
 pub(super) use chart::Chart;
 pub(super) use convergence::{Finish, Goal, Stop};
 pub(super) use descent::{Descent, Ending};
 pub(super) use problem::Problem;
+pub(super) use scales::Scales;
 pub(super) use ties::Tie;

@@ -13,6 +13,9 @@ use super::step::Region;
 /// A gain in the objective that rounding and a plateau cannot explain.
 const REAL_GAIN: f64 = 1e-4;
 
+/// How many impossible trials it takes to show that a wall is in the way.
+const MOST_IMPOSSIBLE: usize = 4;
+
 /// The iteration's state and working memory, reused from one descent to the next.
 #[derive(Debug, Default)]
 pub(crate) struct Newton {
@@ -28,6 +31,15 @@ pub(crate) struct Newton {
     pub noise: f64,
     /// The trial points of this descent at which the differential equations were too stiff.
     stiff: usize,
+    /// Those at which the objective was not finite.
+    impossible: usize,
+    /// Whether to give up on meeting a wall again and again, and whether that has happened.
+    pub(super) heeds_walls: bool,
+    pub(super) is_blocked: bool,
+    /// Whether the last search for a point inside the walls found that they leave no room.
+    pub has_no_room: bool,
+    /// The weight of the barrier that `here` and `face` include, at an ending on walls. Else 0.
+    pub(super) barrier: f64,
     pub(super) trial: Site,
     pub(super) region: Region,
     pub(super) progress: Progress,
@@ -64,6 +76,7 @@ impl Newton {
     pub(super) fn resume(&mut self, problem: &mut Problem, goal: Goal) -> Stop {
         self.region.reset(self.here.point.len());
         (self.has_moved, self.futile, self.steps_since_gain, self.stiff) = (false, 0, 0, 0);
+        (self.impossible, self.barrier) = (0, 0.0);
         self.anchor.1 = self.here.value();
         if !self.here.value().is_finite() || !self.survey(problem) {
             return Stop::Impossible;
@@ -129,6 +142,15 @@ impl Newton {
             if self.stiff > 2 {
                 return Some(Stop::Stiff);
             }
+            if self.heeds_walls && self.trial.value() == f64::INFINITY {
+                self.impossible += 1;
+                if self.impossible >= MOST_IMPOSSIBLE
+                    && problem.evaluator.is_beyond_a_wall(&self.trial.point)
+                {
+                    self.is_blocked = true;
+                    return Some(Stop::Stalled);
+                }
+            }
             let gain = self.gain(problem, predicted);
             self.region.update(&self.face, gain, predicted);
             let is_accepted =
@@ -186,17 +208,8 @@ impl Newton {
         } else if predicted.max(-0.1 * gain) <= self.noise {
             return predicted;
         }
-        let after = &self.trial.derivatives.gradient;
-        let slopes = self.face.axes.iter().zip(&self.region.step).enumerate();
-        let rise: f64 = slopes
-            .map(|(k, (axis, step))| {
-                step * if self.basis.is_some() {
-                    after[k]
-                } else {
-                    after[axis.coordinate] * axis.chart.unit
-                }
-            })
-            .sum();
+        let slopes = self.face.slopes(&self.trial, self.basis.is_some());
+        let rise: f64 = slopes.zip(&self.region.step).map(|(slope, step)| step * slope).sum();
         let is_smooth = problem.model.plan().kinks.is_empty();
         if is_smooth && rise.abs() < predicted { predicted - 0.5 * rise } else { gain }
     }

@@ -104,7 +104,9 @@ impl<'a> Problem<'a> {
         }
         match basis {
             _ if !ties.is_empty() => {
-                ties.evaluate(model, evaluator, point, order, basis, derivatives)
+                if ties.restore(model, evaluator, point) {
+                    ties.evaluate(*quantity, evaluator, point, order, basis, derivatives);
+                }
             }
             Some(basis) => evaluator.evaluate_in_basis(*quantity, point, basis, derivatives),
             None => evaluator.evaluate(*quantity, point, order, derivatives),

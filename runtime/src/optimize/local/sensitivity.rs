@@ -37,6 +37,7 @@ impl Descent<'_> {
                 .unwrap_or_else(|| newton.axis_basis(|k| newton.face.axes[k].chart.unit))
         });
         let trust = &newton.region.trust;
+        problem.evaluator.softness().fill(newton.barrier);
         for _ in 0..if axes.is_some() { 2 } else { 1 } {
             if let Some(axes) = &axes {
                 let mut basis = axes.clone().resize_horizontally(size + count, 0.0);
@@ -74,6 +75,7 @@ impl Descent<'_> {
                 }
             }
         }
+        problem.evaluator.softness().fill(0.0);
         let rows = result.tangent.nrows();
         result
             .tangent

@@ -53,7 +53,7 @@ impl Descent<'_> {
         let basis = self.newton.basis.clone().filter(|_| ending.stop == Stop::Regular);
         if ending.stop == Stop::Regular || (ending.stop == Stop::Flat && !is_verified) {
             ending = self.narrow(ending, basis.is_some());
-        } else {
+        } else if ending.smoothing.is_empty() {
             ending.smoothing.clone_from(&self.problem.evaluator.smoothing);
         }
         let widths = self.problem.evaluator.smoothing.clone();
@@ -75,7 +75,8 @@ impl Descent<'_> {
         kinked.iter().for_each(|&i| self.problem.held[i] = true);
         ending = self.finish(Goal { rivals: &[], ..goal });
         kinked.iter().for_each(|&i| self.problem.held[i] = false);
-        Ending { kinked, ..ending }
+        ending.kinked.extend(kinked);
+        ending
     }
 
     /// Descends with each width this share of the typical size of its argument.
@@ -111,7 +112,8 @@ impl Descent<'_> {
             self.extrapolate(&last, &ending.point, ratio);
             let (goal, spent) =
                 (Goal::new(Finish::Decrement(0.02 * cost)), self.problem.budget.evaluations);
-            let next = if is_ill_conditioned { self.finish(goal) } else { self.finish_plain(goal) };
+            let is_plain = !is_ill_conditioned && self.problem.model.walls().next().is_none();
+            let next = if is_plain { self.finish_plain(goal) } else { self.finish(goal) };
             last = std::mem::replace(&mut ending, next).point;
             if !matches!(ending.stop, Stop::Regular | Stop::Flat) {
                 break;

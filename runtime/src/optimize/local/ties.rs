@@ -105,9 +105,14 @@ impl Ties {
     pub fn restore(&mut self, model: &Model, evaluator: &mut Evaluator, point: &mut [f64]) -> bool {
         self.measure(evaluator, point, Order::Gradient);
         // A miss of 1e-7 standard errors leaves 1e-14 in the value, once that is corrected. But a
-        // pivot may stand on a smoothed kink, which is narrower than that.
+        // pivot may stand on a smoothed kink, which is narrower than that, and a report may end
+        // at a wall, where any miss would let it past.
         let is_smoothed = evaluator.smoothing.iter().any(|&width| width > 0.0);
-        let slack = if is_smoothed { 1e-13 } else { 1e-7 };
+        let slack = match model.plan().walls[..] {
+            [] if is_smoothed => 1e-13,
+            [] => 1e-7,
+            _ => 0.0,
+        };
         for _ in 0..60 {
             let tolerances = DVector::from_iterator(
                 self.list.len(),
@@ -172,22 +177,19 @@ impl Ties {
         }
     }
 
-    /// The objective and its derivatives with the pivots exchanged for the reports.
+    /// A quantity and its derivatives at a restored point, with the pivots exchanged for the reports.
     pub(super) fn evaluate(
         &mut self,
-        model: &Model,
+        quantity: Quantity,
         evaluator: &mut Evaluator,
-        point: &mut [f64],
+        point: &[f64],
         order: Order,
         basis: Option<&DMatrix<f64>>,
         into: &mut Derivatives,
     ) {
-        if !self.restore(model, evaluator, point) {
-            return;
-        }
         let is_plain_hessian = order == Order::Hessian && basis.is_none();
         let plain_order = if is_plain_hessian { order } else { Order::Gradient };
-        evaluator.evaluate(Quantity::Posterior, point, plain_order, into);
+        evaluator.evaluate(quantity, point, plain_order, into);
         if !into.value.is_finite() {
             return;
         }
@@ -197,7 +199,7 @@ impl Ties {
         };
         self.multipliers = inverse.tr_mul(&slopes).data.into();
         if let Some(basis) = basis {
-            self.evaluate_in_basis(evaluator, point, basis, into);
+            self.evaluate_in_basis(quantity, evaluator, point, basis, into);
         } else if is_plain_hessian {
             self.measure(evaluator, point, Order::Hessian);
             self.exchange(&inverse, into);
@@ -212,6 +214,7 @@ impl Ties {
 
     fn evaluate_in_basis(
         &self,
+        quantity: Quantity,
         evaluator: &mut Evaluator,
         point: &[f64],
         basis: &DMatrix<f64>,
@@ -219,7 +222,7 @@ impl Ties {
     ) {
         let mut basis = basis.clone();
         basis.as_mut_slice().chunks_exact_mut(point.len()).for_each(|column| self.complete(column));
-        evaluator.evaluate_in_basis(Quantity::Posterior, point, &basis, into);
+        evaluator.evaluate_in_basis(quantity, point, &basis, into);
         let mut report = Derivatives::default();
         for (tie, multiplier) in self.list.iter().zip(&self.multipliers) {
             evaluator.evaluate_in_basis(tie.report, point, &basis, &mut report);
