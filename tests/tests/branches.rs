@@ -80,17 +80,17 @@ fn tests_curves_and_contours_take_the_highest_branch() -> Result<()> {
     Ok(())
 }
 
-/// With the labels exchanged, `w` would reach 1 − 0.139, and 0.63 would be as good as its estimate.
+/// With the labels exchanged, `w` would reach 1 − 0.188, and 0.6 would be as good as its estimate.
 #[test]
-fn a_mixture_keeps_its_labels_and_passes_over_spikes() -> Result<()> {
+fn a_mixture_keeps_its_labels() -> Result<()> {
     let y = vec![
-        2.76, 3.13, 0.7, -0.37, 3.69, -1.01, 1.19, 4.11, 3.6, 1.42, -0.18, -0.67, 4.75, 5.06, 2.39,
-        4.15, 4.42, -0.34, -0.29, -0.65, 2.85, 3.54, 0.19, 0.3, 2.06,
+        -1.12, -0.68, -0.41, -0.2, 0.0, 0.2, 0.41, 0.68, 1.12, 1.83, 2.4, 2.73, 2.98, 3.2, 3.41,
+        3.6, 3.79, 4.0, 4.22, 4.47, 4.8, 5.37,
     ];
     let fit = mixture(Vec::new(), y)?.fit()?;
-    assert_ends(fit.interval("m2", 0.95)?, 1.686691166, 4.000957027);
-    assert_ends(fit.interval("w", 0.95)?, 0.1391717959, 0.6426901963);
-    assert_relative(fit.lr_test(&[("w", 0.63)])?.statistic, 3.437742186, 1e-6);
+    assert_ends(fit.interval("w", 0.95)?, 0.1878265457, 0.6325585309);
+    assert_ends(fit.interval("s1", 0.95)?, 0.3803028417, 1.516000942);
+    assert_relative(fit.lr_test(&[("w", 0.6)])?.statistic, 2.842032604, 1e-6);
     Ok(())
 }
 

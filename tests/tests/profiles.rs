@@ -5,7 +5,7 @@ use rand::SeedableRng;
 use rand_distr::{Distribution, Gamma};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use statrs::distribution::ContinuousCDF;
-use wilks::ErrorKind::{BetterOptimum, Usage};
+use wilks::ErrorKind::{BetterOptimum, NotIdentified, Usage};
 use wilks::{End, Model, Options, Result, model};
 use wilks_tests::checks::{assert_ends, assert_refused, assert_relative};
 use wilks_tests::line::{self, regression};
@@ -287,6 +287,42 @@ fn profiles_maximise_over_integers() -> Result<()> {
     assert_refused(fit.se("last"), Usage, "an integer");
     assert_refused(fit.se("year"), Usage, "`last` is an integer");
     assert_refused(fit.contour("early", "last"), Usage, "discrete");
+    Ok(())
+}
+
+/// Given the last early day, each rate is its stretch's mean.
+#[test]
+fn a_long_search_of_integers_is_the_same_on_any_threads() -> Result<()> {
+    let y: Vec<u32> = (0..300).map(|day| day * day % 7 + if day < 170 { 3 } else { 0 }).collect();
+    let model = model! {
+        data day = 1..=300, y;
+        param early > 0, late > 0, last: int in 1..=299;
+        y ~ Poisson(if day <= last { early } else { late });
+    }?;
+    let profile = |threads| model.fit_with(&Options::new().threads(threads))?.profile("last");
+    let height = |last: usize| {
+        let parts =
+            [&y[..last], &y[last..]].map(|part| (f64::from(part.iter().sum::<u32>()), part.len()));
+        parts.iter().map(|&(sum, days)| 2.0 * sum * (sum / days as f64).ln()).sum::<f64>()
+    };
+    let (serial, best) = (profile(1)?, (1..300).map(height).fold(0.0, f64::max));
+    assert_eq!(serial.points.len(), 299);
+    for point in &serial.points {
+        assert!((point.deviance - (best - height(point.value as usize))).abs() < 1e-7);
+    }
+    assert_eq!(profile(3)?, serial);
+    Ok(())
+}
+
+#[test]
+fn a_parameter_that_the_best_integers_leave_idle_is_named_with_them() -> Result<()> {
+    let model = model! {
+        data y = [0.1, -0.3, 0.2, -0.1];
+        param shifted: int in 0..=1, gap > 1;
+        y ~ Normal(if shifted == 1 { gap } else { 0 }, 1);
+    }?;
+    let words = "the best fit has `shifted` = 0, and there `gap` is not identified";
+    assert_refused(model.fit(), NotIdentified, words);
     Ok(())
 }
 

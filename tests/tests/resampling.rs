@@ -210,3 +210,48 @@ fn what_would_mislead_is_refused() -> Result<()> {
     assert_eq!(censored.bootstrap(10, 1)?.failures(), 0);
     Ok(())
 }
+
+/// For a line through x = ±1 the two fitted values are the groups' means, whose errors are known.
+#[test]
+fn many_rows_give_the_same_errors_on_any_threads() -> Result<()> {
+    let x: Vec<f64> = (0..100_001).map(|row| f64::from(row % 2 * 2 - 1)).collect();
+    let y: Vec<f64> = x.iter().zip(0..).map(|(x, row)| (2.0 + x) * f64::from(row).sin()).collect();
+    let times: Vec<f64> = (0..x.len()).map(|row| (row % 3) as f64).collect();
+    let model = model! {
+        data x, y, times;
+        param a, b, s > 0;
+        y ~ Normal(a + b * x, s) weight times;
+        report fitted = a + b * x;
+    }?;
+    let columns = |threads| {
+        let fit = model.fit_with(&Options::new().threads(threads))?;
+        Ok((fit["s"], fit.column("fitted")?, fit.robust()?.column("fitted")?))
+    };
+    let serial: Result<_> = columns(1);
+    let (s, plain, robust) = serial?;
+    for row in [0, 1, 99_999, 100_000] {
+        let group = |all: &[f64]| all[row % 2..].iter().step_by(2).copied().collect::<Vec<_>>();
+        assert_relative(plain.se[row], s / group(&times).iter().sum::<f64>().sqrt(), 1e-4);
+        assert_relative(robust.se[row], error_of_mean(&group(&y), &group(&times)), 1e-4);
+    }
+    assert_eq!(columns(3)?, (s, plain, robust));
+    Ok(())
+}
+
+/// The estimate of the shift is the least value drawn, which is the least of all in a share
+/// 1 − (1 − 1/n)ⁿ of the resamples.
+#[test]
+fn a_bound_from_the_data_follows_each_resample() -> Result<()> {
+    let y = [3.2, 3.9, 4.1, 5.0, 5.5, 6.8, 7.7, 9.4];
+    let fit = model! {
+        data y;
+        param c < min(y), rate > 0;
+        loglik += ln(rate) - rate * (y - c);
+    }?
+    .fit()?;
+    let shifts = fit.bootstrap(4000, 1)?.values("c")?;
+    assert!(shifts.iter().all(|shift| y.contains(shift)));
+    let share = shifts.iter().filter(|&&shift| shift == 3.2).count() as f64 / 4000.0;
+    assert_relative(share, 1.0 - 0.875_f64.powi(8), 0.04);
+    Ok(())
+}

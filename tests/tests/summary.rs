@@ -83,3 +83,16 @@ fn an_owned_fit_outlives_its_data_and_crosses_threads() -> Result<()> {
     assert_eq!(fit.model().names(), ["rate"]);
     Ok(())
 }
+
+/// The Wald limits are 0.1 ± 0.186.
+#[test]
+fn a_wald_limit_is_cut_at_its_bound() -> Result<()> {
+    let fit = model! { data y = [1]; param p in 0..1; y ~ Binomial(10, p); }?.fit()?;
+    let summary = fit.to_string();
+    let line = summary.lines().find(|line| line.starts_with("p ")).unwrap();
+    assert_eq!(
+        line.split_whitespace().skip(3).collect::<Vec<_>>().join(" "),
+        "0 0.28594 cut at its bound"
+    );
+    Ok(())
+}

@@ -124,8 +124,7 @@ fn a_spread_of_nothing_is_refused() -> Result<()> {
     let counts =
         model! { data y; param r > 0; y ~ Poisson(r); report q = quantile(Poisson(r), 0.9); }?;
     assert_refused(counts.fit()?.se("q"), ErrorKind::Usage, "level at the estimate");
-    let shifted =
-        model! { data y; param c < min(y), r > 0; loglik += ln_pdf(Exponential(r), y - c); }?;
+    let shifted = model! { data y; param c < 1, r > 0; loglik += ln_pdf(Exponential(r), y - c); }?;
     assert_refused(shifted.fit()?.bootstrap(50, 1)?.se("c"), ErrorKind::Usage, "on its bound");
     Ok(())
 }

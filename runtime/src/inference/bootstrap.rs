@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::reference::check_level;
 use super::resample::Resampler;
 use super::{Fit, Interval, IntervalMethod};
-use crate::optimize::{Status, Target, refit};
+use crate::optimize::{Refitter, Status, Target};
 use crate::progress::Progress;
 use crate::{Error, ErrorKind, Result};
 
@@ -19,8 +19,11 @@ const MOST_ESTIMATES: usize = 100_000_000;
 /// The most replicates, which is far more than any percentile needs.
 const MOST_REPLICATES: usize = 10_000_000;
 
-/// How many replicates run between gatherings, which bounds the memory in flight.
-const ROUND: usize = 4096;
+/// The replicates in a run, which share a stream of random numbers and their working memory.
+const RUN: usize = 10;
+
+/// How many runs there are between gatherings, which bounds the memory in flight.
+const ROUND: usize = 512;
 
 /// The estimates from refits on resampled observations. It prints as a table.
 #[derive(Clone, Debug)]
@@ -50,29 +53,31 @@ impl<'a> Fit<'a> {
         let resampler = Resampler::new(&strata, clusters, self.model.plan().terms.len());
         let progress = Progress::new("bootstrap", Some(replicates), self.options().progress);
         let serial = self.options().clone().threads(1).progress(false);
-        let replicate = |mut random: Xoshiro256PlusPlus| {
-            let model = self.model.reweighted(resampler.draw(&mut random));
-            let point = refit(&model, self.optimum(), &serial).map(|optimum| optimum.point);
-            progress.step();
-            point
+        let run = |(count, mut random): (usize, Xoshiro256PlusPlus)| {
+            let mut refitter = Refitter::new(&self.model, self.optimum(), &serial);
+            let replicate = |_| {
+                progress.step();
+                refitter
+                    .refit(&self.model.reweighted(resampler.draw(&mut random)).with_own_ranges())
+            };
+            (0..count).map(replicate).collect::<Vec<_>>()
         };
 
-        // Each replicate has a stream of its own, 2¹²⁸ draws after the one before.
+        // Each run has a stream of its own, 2¹²⁸ draws after the one before.
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut stream = || {
+        let mut runs = (0..replicates).step_by(RUN).map(|first| {
             random.jump();
-            random.clone()
-        };
+            (RUN.min(replicates - first), random.clone())
+        });
         let (mut points, mut failures, mut first_failure) = (Vec::new(), 0, None);
         self.options().install(|| {
-            for first in (0..replicates).step_by(ROUND) {
-                let streams: Vec<_> =
-                    (first..replicates.min(first + ROUND)).map(|_| stream()).collect();
+            while runs.len() > 0 {
+                let round: Vec<_> = runs.by_ref().take(ROUND).collect();
                 let results: Vec<_> = match self.options().is_parallel() {
-                    true => streams.into_par_iter().with_max_len(8).map(replicate).collect(),
-                    false => streams.into_iter().map(replicate).collect(),
+                    true => round.into_par_iter().with_max_len(1).map(run).collect(),
+                    false => round.into_iter().map(run).collect(),
                 };
-                for result in results {
+                for result in results.into_iter().flatten() {
                     match result {
                         Ok(point) => points.extend(point),
                         Err(error) => {

@@ -31,6 +31,8 @@ pub(super) struct Found {
     reports: OnceLock<Vec<OnceLock<Vec<f64>>>>,
     pub log_likelihood: OnceLock<f64>,
     pub effective_count: OnceLock<f64>,
+    /// The summits of other hills, which every profile is checked against.
+    pub hills: OnceLock<Vec<Vec<f64>>>,
 }
 
 /// What `cell` holds, computed on first use without holding its lock. A rayon thread that waits for
@@ -88,6 +90,7 @@ impl<'a> Fit<'a> {
             reports: OnceLock::new(),
             log_likelihood: OnceLock::new(),
             effective_count: OnceLock::new(),
+            hills: OnceLock::new(),
         };
         Self { model, found: Arc::new(found), sandwich: None }
     }

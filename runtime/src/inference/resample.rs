@@ -1,9 +1,9 @@
 //! Draws the weights of one bootstrap replicate.
 
 use rand::Rng;
-use rand_distr::Binomial;
+use rand_distr::{Binomial, Uniform};
 
-use super::sample::Stratum;
+use super::sample::{Layer, Stratum};
 use super::scores::Clusters;
 
 /// Draws as many observations as there are, with replacement, from each stratum.
@@ -27,7 +27,7 @@ impl<'s> Resampler<'s> {
     /// `terms` is the number of terms in the model's plan.
     pub fn new(strata: &'s [Stratum], clusters: Option<&'s Clusters>, terms: usize) -> Self {
         let pooled = |stratum: &Stratum| {
-            Urn::new(stratum.layers.iter().flat_map(|layer| &layer.frequency).copied().collect())
+            Urn::new(stratum.layers.iter().flat_map(Layer::frequencies).collect())
         };
         let urns = match clusters {
             Some(clusters) => vec![Urn::new(vec![1.0; clusters.count])],
@@ -38,18 +38,17 @@ impl<'s> Resampler<'s> {
 
     /// New weights for each term of the sample.
     pub fn draw(&self, random: &mut impl Rng) -> Vec<Option<Vec<f64>>> {
-        let counts: Vec<_> = self.urns.iter().map(|urn| urn.draw(random)).collect();
+        let mut counts: Vec<_> = self.urns.iter().map(|urn| urn.draw(random)).collect();
         let mut weights = vec![None; self.terms];
         for (index, stratum) in self.strata.iter().enumerate() {
-            for (depth, layer) in stratum.layers.iter().enumerate() {
+            for (depth, layer) in stratum.layers.iter().enumerate().rev() {
                 let drawn: Vec<f64> = match self.clusters {
                     Some(clusters) => {
-                        let rows = layer.frequency.iter().zip(&clusters.codes);
+                        let rows = layer.frequencies().zip(&clusters.codes);
                         rows.map(|(frequency, &cluster)| frequency * counts[0][cluster]).collect()
                     }
-                    None => {
-                        counts[index][depth * stratum.row_count..][..stratum.row_count].to_vec()
-                    }
+                    None if depth == 0 => std::mem::take(&mut counts[index]),
+                    None => counts[index].split_off(depth * stratum.row_count),
                 };
                 layer.terms[1..].iter().for_each(|&term| weights[term] = Some(drawn.clone()));
                 weights[layer.terms[0]] = Some(drawn);
@@ -74,8 +73,9 @@ impl Urn {
     fn draw(&self, random: &mut impl Rng) -> Vec<f64> {
         let mut counts = vec![0.0; self.frequency.len()];
         if let Some(cells) = &self.cells {
-            for _ in cells {
-                counts[cells[random.random_range(0..cells.len() as u32) as usize] as usize] += 1.0;
+            let Ok(uniform) = Uniform::new(0, cells.len() as u32) else { return counts };
+            for drawn in random.sample_iter(uniform).take(cells.len()) {
+                counts[cells[drawn as usize] as usize] += 1.0;
             }
             return counts;
         }

@@ -41,8 +41,16 @@ impl<'a> Fit<'a> {
         let covariance = &self.optimum().covariance;
         let (basis, is_ill_conditioned) = (covariance.basis(), covariance.is_ill_conditioned());
         let (evaluator, point) = (&mut self.evaluator(), self.point());
-        let mut filling =
-            outer_product(evaluator, strata, clusters.as_ref(), point, basis, is_ill_conditioned);
+        let mut filling = self.options().install(|| {
+            Ok(outer_product(
+                evaluator,
+                strata,
+                clusters.as_ref(),
+                point,
+                basis,
+                is_ill_conditioned,
+            ))
+        })?;
         if filling.iter().any(|entry| !entry.is_finite()) {
             return Err(Error::usage("an observation has no finite score; use `bootstrap`"));
         }
@@ -71,7 +79,7 @@ impl Clusters {
                 let row = factor.locate(row);
                 return Err(Error::data(format!("the cluster of {row} is missing; drop that row")));
             }
-            if layers().any(|layer| layer.frequency[row] > 0.0) {
+            if layers().any(|layer| layer.frequency(row) > 0.0) {
                 clusters.codes[row] = *numbers[code as usize].get_or_insert(clusters.count);
                 clusters.count = clusters.count.max(clusters.codes[row] + 1);
             }

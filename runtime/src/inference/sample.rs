@@ -4,7 +4,6 @@
 use wilks_plan::{Input, Member, Role, Term};
 
 use super::Fit;
-use super::observed::Seen;
 use crate::{Error, Result};
 
 /// The observations on one row set, which are sampled apart from those on others.
@@ -17,14 +16,30 @@ pub(super) struct Stratum {
 /// terms with other weights, as of successes and of failures, stand for other observations.
 pub(super) struct Layer {
     pub terms: Vec<usize>,
-    /// How many observations each row stands for, which is 0 if no statement applies to it.
-    pub frequency: Vec<f64>,
+    pub row_count: usize,
+    /// `None` where every row is one observation.
+    frequencies: Option<Vec<f64>>,
+}
+
+impl Layer {
+    /// How many observations a row stands for, which is 0 if no statement applies to it.
+    pub fn frequency(&self, row: usize) -> f64 {
+        self.frequencies.as_ref().map_or(1.0, |frequencies| frequencies[row])
+    }
+
+    pub fn frequencies(&self) -> impl Iterator<Item = f64> {
+        (0..self.row_count).map(|row| self.frequency(row))
+    }
 }
 
 impl Stratum {
     /// The number of observations.
     pub fn size(&self) -> f64 {
-        self.layers.iter().flat_map(|layer| &layer.frequency).sum()
+        let size = |layer: &Layer| match &layer.frequencies {
+            Some(frequencies) => frequencies.iter().sum(),
+            None => layer.row_count as f64,
+        };
+        self.layers.iter().map(size).sum()
     }
 }
 
@@ -79,15 +94,18 @@ impl Fit<'_> {
                 strata.len() - 1
             });
             let stratum = &mut strata[at].1;
-            let frequency = self.frequency(index, stratum.row_count);
+            let (row_count, frequencies) = (stratum.row_count, self.frequencies(index));
             let has_same_weights =
                 |layer: &&mut Layer| model.weights(layer.terms[0]) == model.weights(index);
             match stratum.layers.iter_mut().find(has_same_weights) {
                 Some(layer) => {
                     layer.terms.push(index);
-                    raise(&mut layer.frequency, &frequency);
+                    layer.frequencies =
+                        layer.frequencies.take().zip(frequencies).map(|(old, new)| {
+                            old.into_iter().zip(new).map(|(old, new)| old.max(new)).collect()
+                        });
                 }
-                None => stratum.layers.push(Layer { terms: vec![index], frequency }),
+                None => stratum.layers.push(Layer { terms: vec![index], row_count, frequencies }),
             }
         }
         // Beside `~`, a custom term on rows of its own is no sample: it is a determinant, say.
@@ -99,24 +117,23 @@ impl Fit<'_> {
         strata.into_iter().map(|(_, stratum)| is_observed(&stratum).then_some(stratum)).collect()
     }
 
-    fn frequency(&self, term: usize, row_count: usize) -> Vec<f64> {
-        let plan = self.model.plan();
-        if plan.terms[term].role != Role::Observed {
-            return self.model.weights(term).map_or_else(|| vec![1.0; row_count], <[f64]>::to_vec);
-        }
-        let (mut evaluator, mut frequency) = (self.evaluator(), vec![0.0; row_count]);
-        for observation in plan.observations.iter().filter(|observation| observation.term == term) {
-            raise(&mut frequency, &Seen::new(&self.model, &mut evaluator, observation).frequency);
-        }
-        frequency
+    /// A term's weights, with 0 on the rows that no branch takes, unless all are 1.
+    fn frequencies(&self, index: usize) -> Option<Vec<f64>> {
+        let (term, weights) = (&self.model.plan().terms[index], self.model.weights(index));
+        let Some(taken) = term.taken.as_ref().filter(|_| term.role == Role::Observed) else {
+            return weights.map(<[f64]>::to_vec);
+        };
+        let columns = self.evaluator().columns(taken, term.rowwise.rows, self.point(), None, None);
+        let mut taken = columns.into_iter().next()?;
+        taken
+            .iter_mut()
+            .zip(weights.into_iter().flatten())
+            .for_each(|(own, weight)| *own *= weight);
+        Some(taken)
     }
 }
 
 /// Whether a term is part of the likelihood and has parameters.
 pub(super) fn is_informative(term: &Term) -> bool {
     term.role.is_likelihood() && !term.parameters.is_empty()
-}
-
-fn raise(values: &mut [f64], floors: &[f64]) {
-    values.iter_mut().zip(floors).for_each(|(value, &floor)| *value = value.max(floor));
 }

@@ -36,22 +36,28 @@ pub(super) fn outer_product(
         let mut totals = Totals::new(clusters.count, point.len());
         for layer in layers {
             visit(evaluator, layer, point, &mut |row, score| {
-                totals.add(clusters.codes[row], layer.frequency[row], score);
+                totals.add(clusters.codes[row], layer.frequency(row), score);
             });
         }
         totals.finish().for_each(|total| sum.add(1.0, &total));
         return sum.finish();
     }
     for layer in layers {
-        if layer.terms.len() == 1 {
-            visit(evaluator, layer, point, &mut |row, score| sum.add(layer.frequency[row], score));
+        if let [term] = layer.terms[..] {
+            // A sum in the coordinates would lose the digits that an ill-conditioned basis needs.
+            match (!is_ill_conditioned).then(|| evaluator.squared_scores(term, point, basis)) {
+                Some(Some(squares)) => sum.dense += squares,
+                _ => visit(evaluator, layer, point, &mut |row, score| {
+                    sum.add(layer.frequency(row), score)
+                }),
+            }
         } else {
-            let mut totals = Totals::new(layer.frequency.len(), point.len());
+            let mut totals = Totals::new(layer.row_count, point.len());
             visit(evaluator, layer, point, &mut |row, score| totals.add(row, 1.0, score));
             totals
                 .finish()
-                .zip(&layer.frequency)
-                .for_each(|(total, &weight)| sum.add(weight, &total));
+                .zip(layer.frequencies())
+                .for_each(|(total, weight)| sum.add(weight, &total));
         }
     }
     sum.finish()
@@ -71,7 +77,7 @@ fn visit(
         evaluator.rows(Rowwise::Term(term), point, Order::Gradient, &mut |block| {
             let rows = block.slopes.chunks_exact(block.width.max(1)).take(block.values.len());
             for (score, row) in rows.zip(block.first_row..) {
-                if layer.frequency[row] > 0.0 {
+                if layer.frequency(row) > 0.0 {
                     each(row, score);
                 }
             }

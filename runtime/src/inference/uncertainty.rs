@@ -2,13 +2,15 @@
 //! by the delta method.
 
 use nalgebra::{DMatrix, DVector};
-use wilks_plan::{Order, Shape, Side};
+use wilks_plan::{Shape, Side};
 
 use super::Fit;
 use super::scores::Clusters;
-use crate::model::Rowwise;
 use crate::optimize::{Status, Target};
 use crate::{Error, ErrorKind, Result};
+
+/// The most coordinates for which a column's errors come from a dense factor of the covariance.
+const MOST_DENSE: usize = 500;
 
 /// A `report` that has a value for each row, such as fitted values or a forecast.
 #[derive(Clone, Debug, PartialEq)]
@@ -86,7 +88,7 @@ impl Fit<'_> {
         let plan = self.model.plan();
         if let Some(report) = plan.reports.iter().position(|report| report.name == name) {
             Target::Report { report, row: 0 }.check_estimated(&self.model, name)?;
-            return Ok(self.report_column(report));
+            return self.options().install(|| Ok(self.report_column(report)));
         }
         let Some(parameter) = plan.parameters.iter().position(|found| found.name == name) else {
             let reports = plan.reports.iter().map(|report| &report.name);
@@ -102,19 +104,17 @@ impl Fit<'_> {
 
     fn report_column(&self, report: usize) -> ReportColumn {
         let odd = self.odd_inputs(Target::Report { report, row: 0 });
-        let mut column = ReportColumn { values: Vec::new(), se: Vec::new() };
-        let mut slopes = Vec::new();
-        let formula = Rowwise::Report(report);
-        self.evaluator().rows(formula, self.point(), Order::Gradient, &mut |block| {
-            column.values.extend_from_slice(block.values);
-            for (row, &value) in block.values.iter().enumerate() {
-                slopes.clear();
-                slopes.extend_from_slice(&block.slopes[row * block.width..][..block.width]);
-                let regular = self.keep_interior(value, &mut slopes, odd);
-                column.se.push(regular.map_or(f64::NAN, |()| self.variance_of(&slopes).sqrt()));
-            }
-        });
-        column
+        let is_plain = odd.certain.or(odd.possible).is_none() && self.point().len() <= MOST_DENSE;
+        let basis = is_plain.then(|| self.optimum().covariance.basis());
+        let factors =
+            basis.map(|basis| [self.sandwich.as_ref().map_or(basis, |own| &own.filled), basis]);
+        let row_error = |value: f64, slopes: &mut Vec<(usize, f64)>| {
+            let regular = self.keep_interior(value, slopes, odd);
+            regular.map_or(f64::NAN, |()| self.variance_of(slopes).sqrt())
+        };
+        let [values, se] =
+            self.evaluator().report_column(report, self.point(), factors, &row_error);
+        ReportColumn { values, se }
     }
 
     /// Whether a report changes as some parameter moves by up to `reach` standard errors.

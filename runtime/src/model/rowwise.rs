@@ -1,13 +1,12 @@
 //! Values and slopes row by row, for sandwiches, kinks, report columns, simulation and plots.
 
-use wilks_plan::{Input, Order, Partial, Partials, Program, Series};
+use wilks_plan::{Order, Program, Series};
 
 use super::Evaluator;
 use super::frame::{Frame, Needs};
-use super::strands::Strand;
 use super::sweep::Sweep;
-use super::work::{At, Wanted};
-use crate::math::{BLOCK, MAX_WIDTH};
+use super::work::At;
+use crate::math::MAX_WIDTH;
 
 /// A formula that has a value for each row.
 #[derive(Clone, Copy, Debug)]
@@ -39,90 +38,25 @@ impl Evaluator<'_> {
         order: Order,
         visit: &mut dyn FnMut(RowBlock),
     ) {
-        let Self { model, smoothing, work } = self;
-        let (binding, order) = (&*model.binding, order.min(Order::Gradient));
+        let plan = self.model.plan();
         let formula = match formula {
-            Rowwise::Term(term) => &binding.plan.terms[term].rowwise,
-            Rowwise::Report(report) => &binding.plan.reports[report].formula,
-            Rowwise::Kink(kink) => &binding.plan.kinks[kink].argument,
+            Rowwise::Term(term) => &plan.terms[term].rowwise,
+            Rowwise::Report(report) => &plan.reports[report].formula,
+            Rowwise::Kink(kink) => &plan.kinks[kink].argument,
             Rowwise::Fitted(series) => &series.fitted,
         };
-        let (at, kernel) = (At { binding, point, smoothing, order }, formula.kernel(order));
-        let rows = formula.rows.map_or(1, |rows| binding.lengths[rows]);
-        let mut wanted = Wanted::default();
-        wanted.add(binding, &kernel.program, &formula.inputs);
-        if !work.prepare(at, &wanted) {
-            return visit(RowBlock {
-                first_row: 0,
-                values: &vec![f64::NAN; rows],
-                slopes: &[],
-                width: 0,
+        let visited = self.with_slopes(formula, point, order.min(Order::Gradient), |all| {
+            let (width, mut slopes) = (all.strands.len(), Vec::new());
+            all.sweep.blocks(0..all.sweep.frame.blocks(), &mut [], &mut |swept| {
+                all.sparse(swept, &mut slopes);
+                let values = &all.partial(swept, 0).0[..swept.view.rows];
+                visit(RowBlock { first_row: swept.view.first_row, values, slopes: &slopes, width });
             });
+        });
+        if visited.is_none() {
+            let values = &vec![f64::NAN; formula.rows.map_or(1, |rows| self.model.row_count(rows))];
+            visit(RowBlock { first_row: 0, values, slopes: &[], width: 0 });
         }
-
-        // Each strand with its input's position. A total has a strand in every coordinate.
-        let mut strands: Vec<(usize, Strand)> = Vec::new();
-        for (position, &input) in
-            formula.inputs.iter().enumerate().filter(|_| order == Order::Gradient)
-        {
-            let own = binding.strands.of(input).strands;
-            match input {
-                Input::Total(total) => strands.extend(
-                    work.totals[total]
-                        .gradient
-                        .iter()
-                        .enumerate()
-                        .map(|(first, &scale)| (position, Strand { first, scale, ..own[0] })),
-                ),
-                _ => strands.extend(own.iter().map(|&strand| (position, strand))),
-            }
-        }
-        let (layout, width) = (Partials(formula.inputs.len()), strands.len());
-        let frame = Frame::whole(binding, &super::term::needs_of(binding, formula), rows, None);
-        let mut slopes = vec![(0, 0.0); width * rows.min(BLOCK)];
-        work.sweep(at, &kernel.program, &formula.inputs, &frame, &[]).blocks(
-            0..frame.blocks(),
-            &mut [],
-            &mut |swept| {
-                let rows = swept.view.rows;
-                let partial = |position: usize| {
-                    let mut values = [0.0; BLOCK];
-                    if let Partial::Summed(output) | Partial::Rows { values: output, .. } =
-                        kernel.partials[position]
-                    {
-                        swept.copy_output(output, &mut values[..rows]);
-                    }
-                    values
-                };
-                let mut done = 0;
-                for group in strands.chunk_by(|a, b| a.0 == b.0) {
-                    let by_input = partial(layout.first(group[0].0));
-                    for (_, strand) in group {
-                        let (values, codes) = (
-                            swept.values(strand.values),
-                            strand.levels.map(|own| swept.view.codes(own.codes)),
-                        );
-                        for (row, slope) in
-                            slopes[done..].iter_mut().step_by(width).take(rows).enumerate()
-                        {
-                            let coordinate =
-                                strand.first + codes.map_or(0, |codes| codes[row] as usize);
-                            // The covariate may be infinite where the row does not depend on it.
-                            let value = if by_input[row] == 0.0 { 0.0 } else { values[row] };
-                            *slope = (coordinate, strand.scale * value * by_input[row]);
-                        }
-                        done += 1;
-                    }
-                }
-                let first_row = swept.view.first_row;
-                visit(RowBlock {
-                    first_row,
-                    values: &partial(0)[..rows],
-                    slopes: &slopes[..rows * width],
-                    width,
-                });
-            },
-        );
     }
 
     /// The outputs of a program without derivatives, such as an `Observation`'s, each as a column.

@@ -26,6 +26,8 @@ pub(crate) use constrained::Constrained;
 pub(crate) use covariance::Covariance;
 pub(crate) use optimum::{Combination, Optimum, Status};
 pub use options::Options;
-pub(crate) use search::{Branches, has_exchanged_twins, polish, refit, search, spike_from};
+pub(crate) use search::{
+    Branches, Refitter, has_exchanged_twins, may_branch, other_hills, polish, search, spike_from,
+};
 pub(crate) use solution::{Accuracy, Solution, Target};
 pub(crate) use starts::is_possible;

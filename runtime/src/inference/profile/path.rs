@@ -1,7 +1,9 @@
 //! Constrained minima along one target, each checked against the fit.
 
-use crate::inference::Fit;
-use crate::optimize::{Accuracy, Branches, Constrained, Solution, Target, polish, spike_from};
+use crate::inference::fit::{Fit, kept};
+use crate::optimize::{
+    Accuracy, Branches, Constrained, Solution, Target, may_branch, other_hills, polish, spike_from,
+};
 use crate::progress::Progress;
 use crate::{Error, ErrorKind, Result};
 
@@ -37,16 +39,20 @@ pub(super) struct Station {
 
 impl<'f, 'a> Path<'f, 'a> {
     pub fn new(fit: &'f Fit<'a>, targets: &[Target], accuracy: Accuracy) -> Self {
+        let (model, optimum, options) = (&fit.model, fit.optimum(), fit.options());
         Self {
             fit,
             target: targets[targets.len() - 1],
             held: targets.to_vec(),
             accuracy,
-            solver: Constrained::new(&fit.model, fit.optimum(), targets, fit.options()),
-            branches: Branches::new(&fit.model, fit.optimum(), targets, fit.options()),
+            solver: Constrained::new(model, optimum, targets, options),
+            branches: may_branch(model, targets).then(|| {
+                let hills = kept(&fit.found.hills, || other_hills(model, optimum, options));
+                Branches::new(model, optimum, targets, options, hills)
+            }),
             period: 1,
             unchecked: 0,
-            progress: Progress::new("profiling", None, fit.options().progress),
+            progress: Progress::new("profiling", None, options.progress),
         }
     }
 

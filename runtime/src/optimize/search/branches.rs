@@ -3,7 +3,7 @@
 //! Each branch is the flank of a hill, whose summit is found by letting the targets go. A branch
 //! counts unless its hill is a spike, or one whose labels are the fit's exchanged.
 
-use nalgebra::DVector;
+use nalgebra::{DMatrix, DVector};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -23,6 +23,9 @@ const STARTS: [(f64, usize); 3] = [(15.0, 12), (60.0, 6), (f64::INFINITY, 3)];
 const MOST_STARTS: usize = 24;
 const NEAR: f64 = 10.0;
 
+/// The most other hills that are followed.
+const MOST_KNOWN: usize = 4;
+
 /// The least gain that is more than the error of two rough descents.
 const GAIN: f64 = 1e-4;
 
@@ -41,7 +44,7 @@ pub(crate) struct Branches<'f, 'a> {
     /// The automatic starts of a fit, as far as they have been needed.
     starts: Option<Starts>,
     automatic: Vec<Vec<f64>>,
-    /// A point on each better branch that has been found.
+    /// A point on each other hill or better branch that has been found.
     known: Vec<Vec<f64>>,
 }
 
@@ -52,27 +55,41 @@ pub(crate) struct Branch {
     pub summit: (Vec<f64>, f64),
 }
 
+/// Whether the coordinates that these targets leave free may have several minima.
+pub(crate) fn may_branch(model: &Model, targets: &[Target]) -> bool {
+    let free = || model.coordinates().iter().filter(|own| own.state == State::Free).count();
+    let has_choice = |target: &Target| matches!(target, Target::Report { .. });
+    !model.plan().starts.unimodal && (free() > targets.len() || targets.iter().any(has_choice))
+}
+
+/// The summits of other hills that come near the fit's height. A hill that is narrow with a target
+/// held, as with a scale held small, is more easily found without.
+pub(crate) fn other_hills(model: &Model, optimum: &Optimum, options: &Options) -> Vec<Vec<f64>> {
+    let mut free = Branches::new(model, optimum, &[], options, &[]);
+    let mut hills = free.rivals(&optimum.point, &DMatrix::zeros(0, 0));
+    hills.retain(|hill| {
+        let depth = hill.value - optimum.value;
+        let is_peak = matches!(hill.stop, Stop::Regular | Stop::Outdone);
+        is_peak && depth.abs() > GAIN && depth < NEAR && !free.is_relabelled(hill)
+    });
+    hills.into_iter().take(MOST_KNOWN).map(|hill| hill.point).collect()
+}
+
 impl<'f, 'a> Branches<'f, 'a> {
-    /// `None` where there can be only one branch.
+    /// Every search begins with the [`other_hills`].
     pub fn new(
         model: &'f Model<'a>,
         optimum: &'f Optimum,
         targets: &[Target],
         options: &'f Options,
-    ) -> Option<Self> {
-        let free = model.coordinates().iter().filter(|own| own.state == State::Free);
-        let has_choice = |target: &Target| matches!(target, Target::Report { .. });
-        if model.plan().starts.unimodal
-            || free.count() <= targets.len() && !targets.iter().any(has_choice)
-        {
-            return None;
-        }
+        hills: &[Vec<f64>],
+    ) -> Self {
         let (descent, targets) = (Descent::new(model, options), targets.to_vec());
-        let (automatic, known) = (Vec::new(), Vec::new());
-        Some(Self { model, optimum, options, descent, targets, starts: None, automatic, known })
+        let (automatic, known) = (Vec::new(), hills.to_vec());
+        Self { model, optimum, options, descent, targets, starts: None, automatic, known }
     }
 
-    /// Whether any search has found a better branch.
+    /// Whether another hill or a better branch has been seen.
     pub fn has_found_any(&self) -> bool {
         !self.known.is_empty()
     }
@@ -84,19 +101,9 @@ impl<'f, 'a> Branches<'f, 'a> {
         if !self.hold(own) || !self.meets_ties(&own.point) {
             return Ok(None);
         }
-        let rows = self.model.swept_rows();
-        let mut endings = if rows > 4 * SUBSAMPLE {
-            self.descent.problem.switch(&self.model.subsample(SUBSAMPLE));
-            let mut endings = self.explore(own, rows as f64 / SUBSAMPLE as f64);
-            self.descent.problem.switch(self.model);
-            endings.truncate(4);
-            endings.iter().map(|ending| self.descent.run_warm(&ending.point, rough(1.0))).collect()
-        } else {
-            self.explore(own, 1.0)
-        };
+        let mut endings = self.rivals(&own.point, &own.tangent);
         self.descent.problem.budget.check()?;
-        endings.retain(|ending| is_minimum(ending) && ending.value < own.minimum - GAIN);
-        endings.sort_by(|a, b| a.value.total_cmp(&b.value));
+        endings.retain(|ending| ending.value < own.minimum - GAIN);
         for Ending { point, .. } in endings {
             if !self.meets_ties(&point) {
                 continue;
@@ -104,7 +111,7 @@ impl<'f, 'a> Branches<'f, 'a> {
             let summit = climb(self.model, &point, self.options);
             if is_minimum(&summit) && !self.is_relabelled(&summit) {
                 self.known.insert(0, point.clone());
-                self.known.truncate(4);
+                self.known.truncate(2 * MOST_KNOWN);
                 return Ok(Some(Branch { point, summit: (summit.point, summit.value) }));
             }
         }
@@ -156,13 +163,29 @@ impl<'f, 'a> Branches<'f, 'a> {
         })
     }
 
-    /// The minima other than `own`'s that come near it, the lowest first. Each row in use stands
-    /// for `scale` rows.
-    fn explore(&mut self, own: &Solution, scale: f64) -> Vec<Ending> {
-        let mut first = self.descent.run_warm(&own.point, rough(scale));
+    /// Other minima than that at `own` which may come near it, the lowest first. `tangent` is as in
+    /// a [`Solution`].
+    fn rivals(&mut self, own: &[f64], tangent: &DMatrix<f64>) -> Vec<Ending> {
+        let rows = self.model.swept_rows();
+        if rows <= 4 * SUBSAMPLE {
+            return self.explore(own, tangent, 1.0);
+        }
+        self.descent.problem.switch(&self.model.subsample(SUBSAMPLE));
+        let rough_ones = self.explore(own, tangent, rows as f64 / SUBSAMPLE as f64);
+        self.descent.problem.switch(self.model);
+        let finish = |ending: &Ending| self.descent.run_warm(&ending.point, rough(1.0));
+        let mut endings: Vec<_> =
+            rough_ones.iter().take(MOST_KNOWN).map(finish).filter(is_minimum).collect();
+        endings.sort_by(|a, b| a.value.total_cmp(&b.value));
+        endings
+    }
+
+    /// The same on the rows in use, each of which stands for `scale` rows.
+    fn explore(&mut self, own: &[f64], tangent: &DMatrix<f64>, scale: f64) -> Vec<Ending> {
+        let mut first = self.descent.run_warm(own, rough(scale));
         self.descent.keep_face(&mut first);
         let (level, mut endings) = (first.value, vec![first]);
-        let wealth = self.descent.problem.observations / own.point.len() as f64;
+        let wealth = self.descent.problem.observations / own.len() as f64;
         let least = STARTS.iter().find(|(most, _)| wealth < *most).map_or(0, |pair| pair.1);
         let least = self.options.starts.unwrap_or(least);
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
@@ -177,14 +200,14 @@ impl<'f, 'a> Branches<'f, 'a> {
                 Some(number) if number % 3 == 2 && has_ranges => {
                     Some(self.scattered(own, number / 3))
                 }
-                Some(_) => self.kicked(own, &mut kick, &mut random),
+                Some(_) => self.kicked(own, tangent, &mut kick, &mut random),
             };
             tried += 1;
             let Some(mut start) = start else { continue };
             let problem = &self.descent.problem;
             for at in (0..start.len()).filter(|&at| problem.held[at]) {
                 if problem.ties.list.iter().all(|tie| tie.pivot != at) {
-                    start[at] = own.point[at];
+                    start[at] = own[at];
                 }
             }
             let mut ending = self.descent.run(&start, Goal { rivals: &endings, ..rough(scale) });
@@ -225,8 +248,8 @@ impl<'f, 'a> Branches<'f, 'a> {
     }
 
     /// `own` with those coordinates elsewhere in their ranges: near each end, then evenly between.
-    fn scattered(&self, own: &Solution, number: usize) -> Vec<f64> {
-        let mut point = own.point.clone();
+    fn scattered(&self, own: &[f64], number: usize) -> Vec<f64> {
+        let mut point = own.to_vec();
         for (place, (at, lower, upper)) in self.ranges().enumerate() {
             let share = match number {
                 0 | 1 => [0.04, 0.96][(number + place) % 2],
@@ -237,20 +260,21 @@ impl<'f, 'a> Branches<'f, 'a> {
         point
     }
 
-    /// A point some standard errors from `own`, with the targets about where they were. Every
+    /// A point 2 to 20 standard errors from `own`, with the targets about where they were. Every
     /// other kick is the one before reversed.
     fn kicked(
         &mut self,
-        own: &Solution,
+        own: &[f64],
+        tangent: &DMatrix<f64>,
         last: &mut DVector<f64>,
         random: &mut impl Rng,
     ) -> Option<Vec<f64>> {
-        let basis = (own.point.len() <= MOST_KICKED).then(|| self.optimum.covariance.basis())?;
+        let basis = (own.len() <= MOST_KICKED).then(|| self.optimum.covariance.basis())?;
         let kick = if last.is_empty() {
             let mut step = DVector::from_fn(basis.ncols(), |_, _| random.sample(StandardNormal));
-            step.set_magnitude(random.random_range(3.0..8.0));
+            step.set_magnitude(2.0 * 10f64.powf(random.random()));
             *last = basis * step;
-            for (tangent, target) in own.tangent.column_iter().zip(&self.targets) {
+            for (tangent, target) in tangent.column_iter().zip(&self.targets) {
                 if let Target::Coordinate(at) = *target {
                     last.axpy(-last[at], &tangent, 1.0);
                 }
@@ -259,7 +283,7 @@ impl<'f, 'a> Branches<'f, 'a> {
         } else {
             -std::mem::replace(last, DVector::zeros(0))
         };
-        let moved = own.point.iter().zip(self.model.coordinates()).zip(&kick);
+        let moved = own.iter().zip(self.model.coordinates()).zip(&kick);
         let moved = moved.map(|((&value, coordinate), &change)| {
             let chart = Chart::natural(value, coordinate);
             let reach = if chart.is_curved() { 2.0 } else { f64::INFINITY };

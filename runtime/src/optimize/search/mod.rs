@@ -3,11 +3,13 @@
 mod branches;
 mod integers;
 mod multistart;
+mod refit;
 mod subsample;
 
-pub(crate) use branches::{Branches, has_exchanged_twins, spike_from};
+pub(crate) use branches::{Branches, has_exchanged_twins, may_branch, other_hills, spike_from};
+pub(crate) use refit::Refitter;
 
-use super::local::{Descent, Finish, Goal, Stop};
+use super::local::{Descent, Goal};
 use super::verdict::judge;
 use super::{Optimum, Options};
 use crate::model::State;
@@ -27,22 +29,6 @@ pub(crate) fn search(model: &Model, options: &Options) -> Result<Optimum> {
         let endings = subsample::explore(&mut descent, options);
         multistart::choose(&mut descent, endings)
     })
-}
-
-/// A fit, with the verdict, of a model with the same coordinates as the one that gave `from`,
-/// starting there. It falls back on `search` if that fails.
-pub(crate) fn refit(model: &Model, from: &Optimum, options: &Options) -> Result<Optimum> {
-    if !has_integers(model) {
-        let mut descent = Descent::new(model, options);
-        // A replicate's standard errors are never read, so its Hessian need only pass the verdict.
-        let ending = descent
-            .run_warm(&from.point, Goal::new(Finish::Verified { curvature: 1e-2, distance: 1e-5 }));
-        let is_final = model.plan().starts.unimodal && ending.stop == Stop::Flat;
-        if ending.stop == Stop::Regular || is_final {
-            return judge(&mut descent, ending);
-        }
-    }
-    search(model, options)
 }
 
 /// A fit, with the verdict, from this point alone: for a better optimum that a profile has found.
