@@ -5,7 +5,8 @@ use super::solver::{Problem, Trouble};
 /// How many steps pass between two looks at whether stability is what keeps them short.
 const GLANCE: usize = 32;
 
-/// How many such looks in a row must find the steps too short.
+/// After this many looks have found so, twice the steps that are left are taken to be too many.
+/// The margin falls with each further look.
 const STIFF_GLANCES: usize = 3;
 
 /// How many steps pass between two looks at whether the limit can be met, whatever the cause.
@@ -40,9 +41,13 @@ impl<'a> Budget<'a> {
         let mut is_hopeless = self.steps > most_steps;
         if self.steps.is_multiple_of(GLANCE) {
             let needed = GLANCE as f64 * (stop - elapsed) / (elapsed - self.glanced);
-            let is_stuck = needed > 2.0 * most_steps as f64 && is_stiff();
-            self.stiff_glances = if is_stuck { self.stiff_glances + 1 } else { 0 };
-            is_hopeless |= self.stiff_glances == STIFF_GLANCES;
+            let excess = needed / most_steps.saturating_sub(self.steps) as f64 - 1.0;
+            let is_stuck = excess > 0.0 && is_stiff();
+            self.stiff_glances =
+                if is_stuck { self.stiff_glances + 1 } else { self.stiff_glances / 2 };
+            is_hopeless |= is_stuck
+                && self.stiff_glances >= STIFF_GLANCES
+                && excess * self.stiff_glances as f64 > STIFF_GLANCES as f64;
             self.glanced = elapsed;
         }
         if self.steps.is_multiple_of(REVIEW) {

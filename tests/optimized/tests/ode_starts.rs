@@ -294,3 +294,22 @@ fn twenty_states_in_five_age_groups() -> Result<()> {
     assert_eq!(reached, 1);
     Ok(())
 }
+
+/// Stable steps are about 6 / rate long, so the limit on steps alone would end the solves at
+/// t = 2.4 and t = 0.12.
+#[test]
+fn stiffness_is_seen_long_before_the_steps_run_out() -> Result<()> {
+    for (rate, soon) in [(5e4, 0.24), (1e6, 0.002)] {
+        let model = model! {
+            data time = [1.0, 2.0, 3.0], y = [0.7, 0.5, 0.4], rate: scalar;
+            param k in 0.1..1;
+            ode { x(0) = 1; z(0) = 1; dx/dt = -k * x; dz/dt = rate * (x - z); }
+            y ~ Normal(z(time), 0.1);
+        }?;
+        let error = model.fit().expect_err("every point is stiff").to_string();
+        let words = error.split_once("too stiff near t = ").map_or("", |(_, rest)| rest);
+        let time = words.split(' ').next().and_then(|time| time.parse::<f64>().ok());
+        assert!(time.is_some_and(|time| time < soon), "{error}");
+    }
+    Ok(())
+}
