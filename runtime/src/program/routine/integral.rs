@@ -4,10 +4,11 @@ use std::f64::consts::LN_2;
 use std::sync::LazyLock;
 
 use smallvec::{SmallVec, smallvec};
+use wilks_plan::{Function, Order};
 
 use super::sum::{Terms, exponentiate};
 use super::{Body, Results, at};
-use crate::math::Argument;
+use crate::math::{Argument, Lane, apply, with_blocks};
 
 /// The relative error that an integral must meet, beyond the rounding of its integrand.
 const TOLERANCE: f64 = 1e-11;
@@ -26,6 +27,9 @@ const SLOPE_SHARE: f64 = 0.01;
 
 const NODES: usize = 21;
 
+/// A number for each node, then for the two ends, padded to whole lanes.
+type Points = [f64; NODES + 3];
+
 /// The nodes on [0, 1] of the 21-point Kronrod rule, each with its weight there and in the 10-point
 /// Gauss rule (Piessens et al. 1983, QUADPACK).
 const HALF_RULE: [[f64; 3]; 11] = [
@@ -42,39 +46,62 @@ const HALF_RULE: [[f64; 3]; 11] = [
     [0.0, 0.149_445_554_002_916_9, 0.0],
 ];
 
-/// The whole rule on [−1, 1], from left to right.
+/// The whole rule on [−1, 1], from left to right. Its weights are 0 beyond the nodes.
 struct Rule {
     nodes: [f64; NODES],
-    kronrod: [f64; NODES],
-    gauss: [f64; NODES],
+    kronrod: Points,
+    /// Kronrod's weights less Gauss's.
+    gap: Points,
     /// For each end, the weights that give the interpolating polynomial's value there.
-    ends: [[f64; NODES]; 2],
+    ends: [Points; 2],
 }
 
 static RULE: LazyLock<Rule> = LazyLock::new(|| {
-    let column = |c: usize| std::array::from_fn(|k| HALF_RULE[k.min(NODES - 1 - k)][c]);
-    let mut nodes: [f64; NODES] = column(0);
+    let entry = |k: usize| HALF_RULE[k.min(NODES - 1 - k)];
+    let mut nodes: [f64; NODES] = std::array::from_fn(|k| entry(k)[0]);
     nodes[..NODES / 2].iter_mut().for_each(|node| *node = -*node);
     let lagrange = |end: f64| {
-        std::array::from_fn(|k| {
+        on_nodes(|k| {
             let others = nodes.iter().filter(|&&node| node != nodes[k]);
             others.map(|node| (end - node) / (nodes[k] - node)).product()
         })
     };
-    Rule { nodes, kronrod: column(1), gauss: column(2), ends: [-1.0, 1.0].map(lagrange) }
+    let (kronrod, gap) = (on_nodes(|k| entry(k)[1]), on_nodes(|k| entry(k)[1] - entry(k)[2]));
+    Rule { nodes, kronrod, gap, ends: [-1.0, 1.0].map(lagrange) }
 });
+
+/// `value` at each node, and 0 beyond them.
+#[inline(always)]
+fn on_nodes(value: impl Fn(usize) -> f64) -> Points {
+    let mut points = [0.0; NODES + 3];
+    points[..NODES].iter_mut().enumerate().for_each(|(k, point)| *point = value(k));
+    points
+}
+
+/// Summed in four strands, which do not wait for each other.
+fn dot(a: &Points, b: &Points) -> f64 {
+    let mut sums = [0.0; 4];
+    for (a, b) in a.as_chunks::<4>().0.iter().zip(b.as_chunks::<4>().0) {
+        sums = std::array::from_fn(|k| sums[k] + a[k] * b[k]);
+    }
+    (sums[0] + sums[2]) + (sums[1] + sums[3])
+}
+
+/// An output of the body at every point.
+fn spread(output: Argument) -> Points {
+    match output {
+        Argument::Uniform(value) => [value; NODES + 3],
+        Argument::Rows(values) => *values.first_chunk().expect("a row for each point"),
+    }
+}
 
 impl Rule {
     /// The gap between the rules on `values` × `slopes`, over the slopes' mean size. At an end, xᵏ
     /// may be smooth while xᵏ ln x, its derivative in k, is not.
-    fn gap_in_slope(&self, values: &[f64; NODES], slopes: Argument) -> f64 {
-        let (mut gap, mut size, mut mass) = (0.0, 0.0, 0.0);
-        for (k, value) in values.iter().enumerate().filter(|(_, value)| **value != 0.0) {
-            gap += (self.kronrod[k] - self.gauss[k]) * value * at(slopes, k);
-            size += self.kronrod[k] * value * at(slopes, k).abs();
-            mass += self.kronrod[k] * value;
-        }
-        gap.abs() * mass / size
+    fn gap_in_slope(&self, values: &Points, slopes: &Points) -> f64 {
+        let products = on_nodes(|k| if values[k] == 0.0 { 0.0 } else { values[k] * slopes[k] });
+        let size = dot(&self.kronrod, &products.map(f64::abs));
+        dot(&self.gap, &products).abs() * dot(&self.kronrod, values) / size
     }
 }
 
@@ -96,23 +123,32 @@ impl Panel {
 
         let mut panel = None;
         body(&points, &mut |outputs| {
-            let mut values: [f64; NODES] = std::array::from_fn(|k| at(outputs[0], k));
-            let ln_greatest = exponentiate(&mut values);
-            let apply = |weights: &[f64; NODES]| -> f64 {
-                weights.iter().zip(values).map(|(weight, value)| weight * value).sum()
-            };
+            let logs = spread(outputs[0]);
+            let ln_greatest =
+                logs[..NODES].iter().fold(f64::MIN, |most, &log| Lane::max(log, most));
+            let shares = with_blocks(1, |exponentials| {
+                let lowered = logs.map(|log| log - ln_greatest);
+                let lowered = [Argument::Rows(&lowered)];
+                apply(Function::Exp, Order::Value, &lowered, exponentials, NODES + 3);
+                spread(Argument::Rows(&exponentials[0].0))
+            });
+            let values = on_nodes(|k| shares[k]);
             let weights: [f64; NODES] = std::array::from_fn(|k| rule.kronrod[k] * values[k]);
-            let mut gap = (apply(&rule.kronrod) - apply(&rule.gauss)).abs();
-            if (NODES..NODES + 2).any(|end| !at(outputs[0], end).is_finite()) {
-                let gaps = outputs[terms.slopes()].iter().map(|&g| rule.gap_in_slope(&values, g));
+            let mut gap = dot(&rule.gap, &values).abs();
+            if (NODES..NODES + 2).any(|end| !logs[end].is_finite()) {
+                let slopes = outputs[terms.slopes()].iter();
+                let gaps = slopes.map(|&own| rule.gap_in_slope(&values, &spread(own)));
                 gap = gaps.map(|own| SLOPE_SHARE * own).fold(gap, f64::max);
             }
-            let ln_hidden = |end: usize| match at(outputs[0], NODES + end) - ln_greatest {
-                ln_value if !ln_value.is_finite() => f64::NEG_INFINITY,
-                ln_value if ln_value > 10.0 => ln_value,
-                ln_value => (ln_value.exp() - apply(&rule.ends[end])).abs().ln(),
-            };
-            let ln_error = gap.ln().max(LN_2 + ln_hidden(0).max(ln_hidden(1)));
+            let mut ln_peak = f64::NEG_INFINITY;
+            for (end, interpolant) in (NODES..).zip(&rule.ends) {
+                match logs[end] - ln_greatest {
+                    ln_value if !ln_value.is_finite() => {}
+                    ln_value if ln_value > 10.0 => ln_peak = ln_peak.max(LN_2 + ln_value),
+                    _ => gap = gap.max(2.0 * (shares[end] - dot(interpolant, &values)).abs()),
+                }
+            }
+            let ln_error = gap.ln().max(ln_peak);
             let term = |k, position| at(outputs[position], k);
             let ln_scale = ln_greatest + half.ln();
             let results = terms.weigh(ln_scale, &weights, term);
@@ -144,7 +180,12 @@ pub(super) fn ln_integral(body: Body, terms: Terms, lo: f64, hi: f64) -> Option<
     if !(hi - lo).is_finite() {
         return None;
     }
-    let mut panels: SmallVec<[Panel; 4]> = smallvec![Panel::new(body, terms, lo, hi)?];
+    let whole = Panel::new(body, terms, lo, hi)?;
+    // Most integrals end here.
+    if (whole.ln_error - whole.results[0]).exp() <= TOLERANCE {
+        return Some(whole.results);
+    }
+    let mut panels: SmallVec<[Panel; 4]> = smallvec![whole];
     while panels.len() <= MAX_PANELS {
         let mut masses: SmallVec<[f64; 32]> = panels.iter().map(|panel| panel.results[0]).collect();
         let ln_scale = exponentiate(&mut masses);
