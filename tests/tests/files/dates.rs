@@ -108,5 +108,7 @@ fn serial_dates_are_never_taken_for_plain_numbers_unasked() -> wilks::Result<()>
     let dated = table.with_serial_dates(&["onset", "exposed"])?;
     assert_eq!(values(&dated, "onset"), all([18292.0, 18294.5]));
     assert_eq!(values(&dated, "exposed"), all([18286.0, 18289.0]));
+    let half = Table::from_csv("exposed,date\n43855,43861\n")?.with_serial_dates(&["date"])?;
+    assert_error(half.column("exposed"), &["`43855`", "serial"]);
     Ok(())
 }

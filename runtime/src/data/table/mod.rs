@@ -42,7 +42,7 @@ pub struct Table {
     source: Arc<Source>,
     decimal_mark: Option<DecimalMark>,
     date_order: Option<DateOrder>,
-    /// Whether the user has said which columns are serial dates.
+    /// Whether the user has said that no numbers are serial dates.
     has_serials_settled: bool,
     /// Each column as numbers, once it has been asked for.
     numbers: Arc<[OnceLock<Result<Column<'static>>>]>,

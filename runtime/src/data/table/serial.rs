@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Table;
 use super::names::words;
+use super::{Cells, Table};
 use crate::data::Column;
 use crate::data::text::excerpt;
 use crate::{Error, Result};
@@ -19,15 +19,17 @@ const NEAR: f64 = 366.0;
 
 impl Table {
     /// The table with these columns read as a spreadsheet's serial dates, in which 43861 is
-    /// 2020-01-31. All other numbers are then plain, even if they look like serial dates.
+    /// 2020-01-31. With no names, all numbers are plain, even if they look like serial dates.
     ///
     /// Fails as [`column`](Self::column) does.
     pub fn with_serial_dates(&self, names: &[&str]) -> Result<Self> {
         let plain = Self { has_serials_settled: true, ..self.clone() }.unread();
-        names.iter().try_fold(plain.clone(), |table, name| {
+        // A column that was forgotten is still caught, beside those that are named.
+        let start = if names.is_empty() { &plain } else { self };
+        names.iter().try_fold(start.clone(), |table, name| {
             let index = self.find(name)?;
             let column = plain.numbers(index)?;
-            if column.is_date() || self.has_dates(index) {
+            if self.has_dates(index) {
                 return Ok(table);
             }
             let days: Vec<f64> = column.values().iter().map(|day| day - LIKELY.start).collect();
@@ -64,9 +66,12 @@ impl Table {
         )))
     }
 
-    /// Whether a column is of dates that are spelled out.
+    /// Whether a column is known to be of dates.
     fn has_dates(&self, index: usize) -> bool {
-        self.fields[index].texts().is_some() && self.fields[index].dates().fill_column
+        match &self.fields[index].cells {
+            Cells::Numbers(column, _) => column.is_date(),
+            Cells::Text(_) => self.fields[index].dates().fill_column,
+        }
     }
 }
 
