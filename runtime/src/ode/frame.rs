@@ -1,7 +1,7 @@
 //! The contract with the generated right-hand side.
 //!
 //! That code runs a list of stages, and sums each one's earlier rates itself. A step is one long
-//! chain of dependent operations, which is far shorter when a small system's states stay in registers.
+//! chain of dependent operations, which is far shorter when the states stay in registers.
 
 use wilks_plan::{Function, Order};
 

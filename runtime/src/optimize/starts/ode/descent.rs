@@ -56,7 +56,7 @@ impl Curves<'_, '_> {
             }
             let share = |reached: &Candidate| (loss - reached.loss) / hope;
             let mut trial = self.linearize(to.position, Order::Gradient);
-            // A long step leaves the floor of a curved valley, and a short one from there regains it.
+            // A long step leaves the floor of a curved valley, and a short one regains it.
             if share(&trial.candidate) < 0.2
                 && let Some(back) = self.step(&trial, 0.5 * length, course)
                 && share(&back.to) > 0.2

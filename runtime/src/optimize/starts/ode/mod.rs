@@ -97,7 +97,8 @@ fn ranked(mut candidates: Vec<Candidate>) -> Vec<Candidate> {
     candidates
 }
 
-/// The distinct ends of descents from `screened` that come near the best, from the best.
+/// The distinct ends of descents from `screened` that come near the best, and any level places in
+/// its valley, from the best.
 fn descend(curves: &mut Curves, screened: &[Candidate]) -> Vec<Candidate> {
     let mut ends: Vec<Linearized> = Vec::new();
     for start in screened.iter().take(MOST_DESCENTS) {

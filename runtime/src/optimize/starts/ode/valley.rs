@@ -13,10 +13,10 @@ const MOST_STRIDES: usize = 6;
 /// A walk gives up once the floor has risen to this multiple of the fit's loss.
 const HIGHEST_PASS: f64 = 2.0;
 
-/// Below this multiple the floor is level, and the likelihood may have optima that it does not show.
+/// Below this multiple the floor is level, and may hide optima of the likelihood.
 const LEVEL: f64 = 1.3;
 
-/// Adds to `ends` those that lie over a pass from `from`, and gives places where the floor is level.
+/// Adds to `ends` those that lie over a pass from `from`, and gives level places on the floor.
 pub(super) fn explore(
     curves: &mut Curves,
     from: &Linearized,
