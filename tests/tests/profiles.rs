@@ -412,12 +412,14 @@ fn rows_of_a_report_go_by_name() -> Result<()> {
         param u[site];
         y ~ Poisson(exp(u[site]));
         report rate = exp(u);
+        report capped = min(exp(u), 5);
     }?
     .fit()?;
     assert_relative(fit["rate[south]"], 12.0, 1e-8);
     assert_eq!(fit["rate[1]"], fit["rate[south]"]);
     let logs = fit.interval("u[north]", 0.95)?;
     assert_ends(fit.interval("rate[north]", 0.95)?, logs.lower.exp(), logs.upper.exp());
+    assert_ends(fit.interval("capped[north]", 0.95)?, logs.lower.exp(), 5.0);
     assert_refused(fit.se("rate[sooth]"), Usage, "the nearest is `rate[south]`");
     assert_refused(fit.se("u"), Usage, "such as `u[north]`");
     Ok(())

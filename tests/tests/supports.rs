@@ -125,7 +125,9 @@ fn a_spread_of_nothing_is_refused() -> Result<()> {
         model! { data y; param r > 0; y ~ Poisson(r); report q = quantile(Poisson(r), 0.9); }?;
     assert_refused(counts.fit()?.se("q"), ErrorKind::Usage, "level at the estimate");
     let shifted = model! { data y; param c < 1, r > 0; loglik += ln_pdf(Exponential(r), y - c); }?;
-    assert_refused(shifted.fit()?.bootstrap(50, 1)?.se("c"), ErrorKind::Usage, "on its bound");
+    let refits = shifted.fit()?.bootstrap(50, 1)?;
+    assert_refused(refits.se("c"), ErrorKind::Usage, "on its bound");
+    assert!(refits.to_string().contains("on its bound in every refit"));
     Ok(())
 }
 

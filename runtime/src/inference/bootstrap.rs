@@ -176,12 +176,14 @@ impl<'a> Bootstrap<'a> {
         Ok(Interval::closed(ends, *self.fit.value(target), level, IntervalMethod::Bootstrap))
     }
 
-    /// Fails if a bound holds a parameter still in every refit, which would pass for certainty.
-    fn check_not_pinned(&self, name: &str, values: &[f64]) -> Result<()> {
-        let is_on_bound = |at| matches!(self.fit.status(at), Status::Bound(_));
-        if self.fit.model().find(name).is_some_and(is_on_bound)
+    /// Whether a bound holds a parameter still in every refit, which would pass for certainty.
+    pub(crate) fn is_pinned(&self, target: Target, values: &[f64]) -> bool {
+        matches!(target, Target::Coordinate(at) if matches!(self.fit.status(at), Status::Bound(_)))
             && values.iter().all(|&value| value == values[0])
-        {
+    }
+
+    fn check_not_pinned(&self, name: &str, values: &[f64]) -> Result<()> {
+        if self.is_pinned(Target::find(self.fit.model(), name)?, values) {
             return Err(Error::usage(format!(
                 "`{name}` rests on its bound in every refit, so they show nothing of its spread; use `Fit::interval`"
             )));

@@ -157,7 +157,10 @@ impl fmt::Display for Bootstrap<'_> {
                     if value.fract() == 0.0 { count(value) } else { resolved(value, se) }
                 };
                 let mut cells = vec![show(*self.fit().value(target))];
-                if !values.iter().any(|value| value.is_nan()) {
+                if self.is_pinned(target, &values) {
+                    cells.resize(4, String::new());
+                    cells.push("on its bound in every refit".to_owned());
+                } else if !values.iter().any(|value| value.is_nan()) {
                     cells.push(if se.is_finite() { significant(se, 4) } else { String::new() });
                     cells.extend(self.percentiles(target, values, 0.95).map(show));
                 }

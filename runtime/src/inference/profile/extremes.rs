@@ -2,14 +2,14 @@
 //! region of its parameters. A constraint on such a report cannot be followed.
 
 use nalgebra::DVector;
-use wilks_plan::Texture;
+use wilks_plan::{Order, Texture};
 
 use super::bracket::roundest;
 use super::ellipsoid::Ellipsoid;
 use super::path::{Path, tolerate};
 use super::search::Limit;
 use crate::inference::{End, Fit};
-use crate::model::{Evaluator, State};
+use crate::model::{Evaluator, Rowwise, State};
 use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, Result};
 
@@ -43,6 +43,12 @@ struct Place {
     height: f64,
 }
 
+/// A coordinate's limits, and the best point at each that is finite.
+pub(super) struct Flanks {
+    limits: [Limit; 2],
+    pub points: Vec<Vec<f64>>,
+}
+
 impl Fit<'_> {
     /// The limits of a report that is not smooth. `None` for any other target, and where the
     /// region has too many dimensions, no end, or an edge that a support sets.
@@ -52,12 +58,16 @@ impl Fit<'_> {
             return Ok(None);
         }
         let inputs = self.free_inputs(target);
-        if inputs.len() > MOST_INPUTS || target.input_in(&self.model, State::Integer).is_some() {
+        if !(1..=MOST_INPUTS).contains(&inputs.len())
+            || target.input_in(&self.model, State::Integer).is_some()
+        {
             return Ok(None);
         }
         let (mut limits, mut starts) = (Vec::new(), vec![self.point().to_vec()]);
         for &input in &inputs {
-            let Some((ends, points)) = self.flanks(input, goal)? else { return Ok(None) };
+            let Some(Flanks { limits: ends, points }) = self.flanks(input, goal)? else {
+                return Ok(None);
+            };
             if ends.iter().any(|end| end.value.is_infinite()) {
                 return Ok(None);
             }
@@ -74,17 +84,31 @@ impl Fit<'_> {
         Ok(extremes.find(1.0, &starts)?.map(|upper| [lower, upper]))
     }
 
+    /// The free coordinates under a report. Of a factor's levels, one row has only its own.
     pub(super) fn free_inputs(&self, target: Target) -> Vec<usize> {
         let is_free = |at: &usize| self.model.coordinates()[*at].state == State::Free;
-        target.inputs(&self.model).filter(is_free).collect()
+        let mut inputs: Vec<_> = target.inputs(&self.model).filter(is_free).collect();
+        let Target::Report { report, row } = target else { return inputs };
+        let is_scalar =
+            |at: usize| self.model.span(self.model.coordinates()[at].parameter).len() == 1;
+        self.evaluator().rows(
+            Rowwise::Report(report),
+            self.point(),
+            Order::Gradient,
+            &mut |block| {
+                let place = row.checked_sub(block.first_row);
+                if let Some(own) =
+                    place.and_then(|at| block.slopes.chunks(block.width.max(1)).nth(at))
+                {
+                    inputs.retain(|&at| is_scalar(at) || own.iter().any(|slope| slope.0 == at));
+                }
+            },
+        );
+        inputs
     }
 
-    /// A coordinate's limits, if they can be found, and the best point at each that is finite.
-    pub(super) fn flanks(
-        &self,
-        at: usize,
-        goal: f64,
-    ) -> Result<Option<([Limit; 2], Vec<Vec<f64>>)>> {
+    /// `None` if the limits cannot be found.
+    pub(super) fn flanks(&self, at: usize, goal: f64) -> Result<Option<Flanks>> {
         let mut path = Path::new(self, &[Target::Coordinate(at)], Accuracy::Tight);
         let origin = path.origin();
         let Some(limits) = tolerate(path.limits(&origin, goal))? else { return Ok(None) };
@@ -94,7 +118,7 @@ impl Fit<'_> {
             let is_within = |found: &Solution| path.deviance(found) < goal * goal * (1.0 + 1e-6);
             points.extend(found.filter(is_within).map(|found| found.point));
         }
-        Ok(Some((limits, points)))
+        Ok(Some(Flanks { limits, points }))
     }
 }
 

@@ -46,7 +46,8 @@ impl Path<'_, '_> {
         for (reach, &input) in
             REACHES.iter().flat_map(|&reach| inputs.iter().map(move |at| (reach, at)))
         {
-            for point in self.fit.flanks(input, reach)?.into_iter().flat_map(|flanks| flanks.1) {
+            for point in self.fit.flanks(input, reach)?.into_iter().flat_map(|flanks| flanks.points)
+            {
                 let mut values = origin.values.clone();
                 values[self.held.len() - 1] = self.target.value_at(&mut evaluator, &point);
                 if values.iter().all(|value| value.is_finite()) {
