@@ -105,14 +105,9 @@ impl Ties {
     pub fn restore(&mut self, model: &Model, evaluator: &mut Evaluator, point: &mut [f64]) -> bool {
         self.measure(evaluator, point, Order::Gradient);
         // A miss of 1e-7 standard errors leaves 1e-14 in the value, once that is corrected. But a
-        // pivot may stand on a smoothed kink, which is narrower than that, and a report may end
-        // at a wall, where any miss would let it past.
+        // pivot may stand on a smoothed kink, which is narrower than that.
         let is_smoothed = evaluator.smoothing.iter().any(|&width| width > 0.0);
-        let slack = match model.plan().walls[..] {
-            [] if is_smoothed => 1e-13,
-            [] => 1e-7,
-            _ => 0.0,
-        };
+        let slack = if is_smoothed { 1e-13 } else { 1e-7 };
         for _ in 0..60 {
             let tolerances = DVector::from_iterator(
                 self.list.len(),
@@ -131,6 +126,9 @@ impl Ties {
                 |list: &[Tie]| DVector::from_iterator(list.len(), list.iter().map(Tie::miss));
             let size = |list: &[Tie]| misses(list).component_div(&tolerances).lp_norm(1);
             let before = size(&self.list);
+            if before <= 1.0 && before > 0.0 && model.walls().next().is_some() {
+                self.polish(model, evaluator, point);
+            }
             if before <= 1.0 || !before.is_finite() {
                 return before <= 1.0;
             }
@@ -155,6 +153,17 @@ impl Ties {
             }
         }
         false
+    }
+
+    /// Takes one more step, to rounding. A report may end at a wall, which a miss would let it pass.
+    fn polish(&mut self, model: &Model, evaluator: &mut Evaluator, point: &mut [f64]) {
+        let misses = DVector::from_iterator(self.list.len(), self.list.iter().map(Tie::miss));
+        let Some(step) = self.jacobian().lu().solve(&misses) else { return };
+        for (&Tie { pivot, .. }, step) in self.list.iter().zip(&step) {
+            let bounds = &model.coordinates()[pivot];
+            point[pivot] = (point[pivot] - step).clamp(bounds.lower, bounds.upper);
+        }
+        self.measure(evaluator, point, Order::Gradient);
     }
 
     /// Turns a direction that has the reports' changes in the pivots' slots into a change of point.
