@@ -44,6 +44,13 @@ impl Evaluator<'_> {
         let binding = &*model.binding;
         let (at, kernel) = (At { binding, point, smoothing, order }, formula.kernel(order));
         let mut wanted = Wanted::default();
+        // The observed series are read in turn at each point, so one solve serves them all.
+        let series = || binding.plan.ode.iter().flat_map(|ode| &ode.guide.series);
+        if series().any(|own| std::ptr::eq(&own.fitted, formula)) {
+            for fitted in series().map(|own| &own.fitted) {
+                wanted.add(binding, &fitted.kernel(order).program, &fitted.inputs);
+            }
+        }
         wanted.add(binding, &kernel.program, &formula.inputs);
         if !work.prepare(at, &wanted) {
             return None;
