@@ -15,6 +15,7 @@ mod schedule;
 mod separation;
 mod starts;
 mod terms;
+mod walls;
 
 use wilks_plan::{Fold, Parameter, Plan, Reading, Report, RoutineKind, Texture};
 

@@ -1,7 +1,5 @@
 //! Statements gathered into terms, each with its kernels, kinks, bounds and walls.
 
-mod walls;
-
 use wilks_plan::{Edge, Fold, Kernel, Order, RarePasses, Role, Side, Term};
 
 use super::builder::Builder;
@@ -9,7 +7,7 @@ use super::explain::Explanation;
 use super::formula::{by_row, inputs, kernel, rowwise};
 use super::passes::{Use, passes};
 use super::schedule::Style;
-use super::{kinks, observations};
+use super::{kinks, observations, walls};
 use crate::graph::{Differentiator, Node, Op, Products, Rows, reachable, rewrite};
 use crate::lower::Statement;
 

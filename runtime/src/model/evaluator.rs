@@ -1,7 +1,5 @@
 //! The value and derivatives of a model at a point.
 
-mod walls;
-
 use nalgebra::DMatrix;
 use wilks_plan::Order;
 

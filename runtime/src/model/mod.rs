@@ -28,6 +28,7 @@ mod strands;
 mod sweep;
 mod term;
 mod variants;
+mod walls;
 mod work;
 
 pub use compiled::{Checked, Compiled, Datum};

@@ -2,10 +2,10 @@
 
 use wilks_plan::Wall;
 
+use super::builder::Builder;
+use super::formula::rowwise;
 use crate::graph::Node;
 use crate::lower::Statement;
-use crate::plan::builder::Builder;
-use crate::plan::formula::rowwise;
 
 /// Keeps the barrier and its derivatives finite on a row whose slack is 0 whatever is estimated,
 /// as that of the rate `b * x` is where x is 0.

@@ -2,9 +2,9 @@
 
 use wilks_plan::{Formula, Wall};
 
-use crate::model::frame::{Frame, Needs};
-use crate::model::work::{At, Job};
-use crate::model::{Evaluator, Model, Quantity};
+use super::frame::{Frame, Needs};
+use super::work::{At, Job};
+use super::{Evaluator, Model, Quantity};
 
 impl Model<'_> {
     /// The walls of the terms that count, by number.
