@@ -101,27 +101,28 @@ impl Separator {
             }
             (Op::Divergence(divergence), &[_, y, m]) if y.is_data() && m.rows().is_none() => {
                 let rough = statistic(y) / count;
-                // A second sweep also takes the rounding out of the mean, so equal values have no spread.
-                let swept_if = |is_needed: Node| {
-                    let sum = |value| {
-                        is_needed.select(guard.select(value, 0.0), 0.0).fold(Fold::Sum, rows)
-                    };
-                    let centre = rough + sum(y - rough) / count;
-                    let spread = sum(divergence.between(y, rough))
-                        - count * divergence.between(centre, rough);
-                    [centre, spread.at_least(0.0)]
+                let sum_if = |is_needed: Node, value: Node| {
+                    is_needed.select(guard.select(value, 0.0), 0.0).fold(Fold::Sum, rows)
                 };
+                // Without the rounding in their sum, the mean of equal values is that value.
+                let refined_if = |is_needed: Node| rough + sum_if(is_needed, y - rough) / count;
                 let [centre, spread] = match divergence.generator {
-                    None => swept_if(count.greater(0.0)),
+                    None => {
+                        let centre = refined_if(count.greater(0.0));
+                        let about_rough = sum_if(count.greater(0.0), divergence.between(y, rough));
+                        let spread = about_rough - count * divergence.between(centre, rough);
+                        [centre, spread.at_least(0.0)]
+                    }
                     // The difference loses three digits at most, or else the rows are swept again.
                     Some(generator) => {
                         let (sign, each) = generator(y).split_scale();
                         let whole = count * generator(rough);
                         let difference = sign * statistic(each) - whole;
                         let is_accurate = (1e-3 * (count + whole.magnitude())).less(difference);
-                        let [centre, spread] =
-                            swept_if(count.greater(0.0).and(is_accurate.negated()));
-                        [centre, is_accurate.select(difference, spread)]
+                        let is_needed = count.greater(0.0).and(is_accurate.negated());
+                        let centre = refined_if(is_needed);
+                        let swept = sum_if(is_needed, divergence.between(y, centre));
+                        [centre, is_accurate.select(difference, swept)]
                     }
                 };
                 Some(count.greater(0.0).select(spread + count * divergence.between(centre, m), 0.0))
