@@ -82,6 +82,10 @@ fn a_shape_is_identified_however_narrow_the_data() -> Result<()> {
         let y = y.map(f64::recip);
         assert_shape(model! { data y; param k > 0, s > 0; y ~ InverseGamma(k, s); }?, shape, se)?;
     }
+    // At such shapes the estimate is mean² / variance, and its error √(2 / n) of that.
+    let y = [-1.0, 0.0, 1.0, 0.5, -0.5].map(|gap| 1e9 + gap);
+    let narrowest = model! { data y; param k > 0, rate > 0; y ~ Gamma(k, rate); }?;
+    assert_relative(narrowest.fit()?.se("k")?, 2e18 * 0.4_f64.sqrt(), 1e-3);
     let y = gaps.map(|gap| 0.25 + gap / 2.0_f64.powi(27));
     assert_shape(model! { data y; param k > 0, b > 0; y ~ Beta(k, b); }?, 4.999886e13, 2.8866855e13)
 }

@@ -183,10 +183,10 @@ fn survey(count: u64, most_rows: f64) -> Tally {
         ("regression", Family::regression),
     ];
     let mut all = Tally::default();
-    for family in &FAMILIES {
+    let only = std::env::var("FAMILY").ok();
+    for family in FAMILIES.iter().filter(|own| only.as_ref().is_none_or(|only| only == own.name)) {
         let mut own = Tally::default();
-        // The optimum of a uniform regression is on an edge for several rows, which `fit` refuses.
-        for &(form, simulate) in &forms[..if family.name == "Uniform" { 2 } else { 3 }] {
+        for (form, simulate) in forms {
             let simulate =
                 |r: &mut Random| simulate(family, r.size(10.0, most_rows).round() as usize, r);
             own = own.and(trials(&format!("{} {form}", family.name), count, simulate));

@@ -26,12 +26,15 @@ impl Evaluator<'_> {
         let is_doubtful = |&k: &usize| errors[k] > DOUBTFUL * hessian[(k, k)].abs();
         let doubtful: Vec<usize> = (0..errors.len()).filter(is_doubtful).collect();
         for &k in &doubtful {
-            let step = STEP / hessian[(k, k)].abs().max(errors[k]).sqrt();
-            let [coarse, fine] = [step, 0.5 * step].map(|step| {
+            let mut difference = |step: f64| {
                 let [ahead, behind] =
                     [step, -step].map(|step| self.gradient_along(quantity, point, basis, k, step));
                 (ahead - behind) / (2.0 * step)
-            });
+            };
+            // The rounding may be far above the curvature, so a first difference finds its size.
+            let most = hessian[(k, k)].abs().max(errors[k]);
+            let size = difference(STEP / most.sqrt())[k].abs().max(1e-6 * most);
+            let [coarse, fine] = [1.0, 0.5].map(|share| difference(share * STEP / size.sqrt()));
             // Two steps disagree on a ridge: by rounding if it is straight, and fourfold if it bends.
             if (coarse[k] - fine[k]).abs() < errors[k].min(0.02 * fine[k].abs()) {
                 let extrapolated = (4.0 * fine - coarse) / 3.0;
