@@ -145,5 +145,7 @@ pub enum Derivation {
         by_row: Box<Program>,
         /// What to say.
         checks: Vec<Check>,
+        /// A term and one of its passes, whose statistics are finite only if every check holds.
+        witness: Option<(usize, usize)>,
     },
 }

@@ -55,7 +55,7 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
         uses.flat_map(Node::parameters).collect()
     });
     let mut explanation = explain::Explanation::new(model);
-    checks::plan(&mut builder, &model.checks);
+    let positivities = checks::plan(&mut builder, &model.checks);
     terms::plan(&mut builder, &model.statements, &ode_parameters, &mut explanation);
     parameters(&mut builder, model);
     for report in &model.reports {
@@ -74,6 +74,7 @@ pub fn plan(model: &Lowered) -> Result<Planned, String> {
         builder.plan.ode = Some(planned);
         equations
     });
+    checks::find_witnesses(&mut builder.plan, &positivities);
     builder.plan.explanation = explanation.text;
     Ok(Planned { plan: builder.plan, segments: builder.segments, equations })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use wilks_plan::{Plan, Shape};
+use wilks_plan::{Derivation, Plan, Shape};
 
 use super::compiled::{Compiled, Item};
 use super::screening;
@@ -68,7 +68,10 @@ impl<'a> Binding<'a> {
             infinite_slopes: Vec::new(),
             names: OnceLock::new(),
         };
-        plan.derivations.iter().try_for_each(|derivation| binding.derive(derivation))?;
+        // Checks that have a witness are left to `Model::bind`.
+        let is_due =
+            |own: &&Derivation| !matches!(own, Derivation::Checks { witness: Some(_), .. });
+        plan.derivations.iter().filter(is_due).try_for_each(|own| binding.derive(own))?;
         binding.infinite_slopes = screening::infinite_slopes(plan, &binding.store);
         Ok(binding)
     }

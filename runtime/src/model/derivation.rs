@@ -42,18 +42,22 @@ impl Binding<'_> {
                     _ => self.data_columns(program, Some(rows), true).swap_remove(0).into(),
                 };
             }
-            Derivation::Checks { rows, ref failures, ref by_row, ref checks } => {
-                if self.scalar(failures, rows) != 0.0 {
-                    screening::values(self.plan, &self.items, &[])?;
-                    return Err(self.failure(
-                        checks,
-                        &self.data_columns(by_row, rows, true),
-                        rows.is_some(),
-                    ));
-                }
-            }
+            Derivation::Checks { .. } => self.check(derivation)?,
         }
         Ok(())
+    }
+
+    /// Fails if `derivation` is some checks, and one of them does not hold.
+    pub(super) fn check(&self, derivation: &Derivation) -> Result<()> {
+        match *derivation {
+            Derivation::Checks { rows, ref failures, ref by_row, ref checks, .. }
+                if self.scalar(failures, rows) != 0.0 =>
+            {
+                screening::values(self.plan, &self.items, &[])?;
+                Err(self.failure(checks, &self.data_columns(by_row, rows, true), rows.is_some()))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Runs the steps of a program of data alone that come before its sweep.

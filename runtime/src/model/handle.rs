@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use wilks_plan::{Member, Plan, Role, Shape, Side, Term};
+use wilks_plan::{Derivation, Member, Plan, Role, Shape, Side, Term};
 
 use super::binding::Binding;
 use super::compiled::{Compiled, Datum};
@@ -32,6 +32,7 @@ impl<'a> Model<'a> {
             .map(|term| bind_term(&binding, term, &coordinates))
             .collect();
         let model = Self::assemble(binding, terms, coordinates);
+        model.check_unwitnessed()?;
         model.refuse_no_rows()?;
         Ok(model)
     }
@@ -71,6 +72,22 @@ impl<'a> Model<'a> {
             }
         }
         Self { binding, terms, coordinates: coordinates.into() }
+    }
+
+    /// Makes the checks that were put off, unless their witness shows that they hold.
+    fn check_unwitnessed(&self) -> Result<()> {
+        for derivation in &self.plan().derivations {
+            let Derivation::Checks { witness: Some((term, pass)), .. } = *derivation else {
+                continue;
+            };
+            let planned = &self.plan().terms[term].passes[pass].formula;
+            let mut passes = self.terms[term].iter().flat_map(|bound| &bound.passes);
+            let bound = passes.find(|bound| std::ptr::eq(bound.formula, planned));
+            if !bound.is_some_and(|bound| bound.statistics.iter().all(|own| own.is_finite())) {
+                self.binding.check(derivation)?;
+            }
+        }
+        Ok(())
     }
 
     fn refuse_no_rows(&self) -> Result<()> {
