@@ -162,7 +162,10 @@ fn expected(builder: &mut Builder, group: &Group, value: Node) -> Option<Kernel>
         }
     }
     let outputs: Vec<_> = partials.into_iter().map(|partial| by_row(partial, group.rows)).collect();
-    Some(kernel(builder, &outputs, &Style::default()))
+    // A nonlinear least-squares fit spends most of its steps here.
+    let is_least_squares = group.statements.iter().all(|own| own.contribution.normal.is_some());
+    let fused = is_least_squares && !inputs.iter().any(|input| input.is_row_input());
+    Some(kernel(builder, &outputs, &Style { statistics: &[], fused }))
 }
 
 fn edges(builder: &mut Builder, group: &Group) -> Vec<Edge> {

@@ -1,5 +1,6 @@
 //! The rows that a sweep covers, with their weights, served as blocks padded to whole lanes.
 
+use rayon::prelude::*;
 use smallvec::SmallVec;
 use wilks_plan::{Input, Program, Source};
 
@@ -10,6 +11,9 @@ use crate::program::ONES;
 
 /// Products of more columns than this repay an aligned copy of them.
 pub(super) const FEW_COLUMNS: usize = 8;
+
+/// The fewest values whose copying is worth sharing among threads.
+const LEAST_SHARED: usize = 1 << 15;
 
 /// What some programs read from the store.
 #[derive(Clone, Default)]
@@ -84,35 +88,42 @@ impl Picked {
         needs: &Needs,
         mut origin: Vec<u32>,
         weights: impl Iterator<Item = f64>,
+        parallel: bool,
     ) -> Self {
         let (rows, stride) = (origin.len(), origin.len().next_multiple_of(MAX_WIDTH));
         origin.resize(stride, origin.last().copied().unwrap_or_default());
-        let mut values: Vec<f64> =
-            Vec::with_capacity((needs.columns.len() + 1) * stride + MAX_WIDTH);
+        let mut values = vec![0.0; (needs.columns.len() + 1) * stride + MAX_WIDTH];
         let aligned = values.as_ptr().align_offset(MAX_WIDTH * size_of::<f64>()) % MAX_WIDTH;
-        values.resize(aligned, 0.0);
+        let (copies, own_weights) = values[aligned..].split_at_mut(needs.columns.len() * stride);
+        own_weights[..rows].iter_mut().zip(weights).for_each(|(own, weight)| *own = weight);
         let mut places = smallvec::smallvec![0; needs.columns.last().map_or(0, |last| last + 1)];
+        (0..).zip(&needs.columns).for_each(|(place, &column)| places[column] = place);
+
         // Leading rows that come in runs of a cache line are copied a line at a time.
-        let lines = origin.as_chunks::<MAX_WIDTH>().0;
         let is_run = |line: &&[u32; MAX_WIDTH]| line.is_sorted_by(|a, b| a + 1 == *b);
+        let lines = origin.as_chunks::<MAX_WIDTH>().0;
         let (lines, others) = lines.split_at(lines.iter().take_while(is_run).count());
         let is_one_run = lines.is_sorted_by(|a, b| a[MAX_WIDTH - 1] + 1 == b[0]);
-        for (place, &column) in (0..).zip(&needs.columns) {
-            places[column] = place;
+        let copy = |(copy, &column): (&mut [f64], &usize)| {
             let column = &store.columns[column][..];
+            let (runs, rest) = copy.split_at_mut(lines.len() * MAX_WIDTH);
             match lines.first() {
                 Some(first) if is_one_run => {
-                    values
-                        .extend_from_slice(&column[first[0] as usize..][..lines.len() * MAX_WIDTH]);
+                    runs.copy_from_slice(&column[first[0] as usize..][..runs.len()])
                 }
-                _ => lines.iter().for_each(|line| {
-                    values.extend_from_slice(&column[line[0] as usize..][..MAX_WIDTH]);
+                _ => runs.chunks_exact_mut(MAX_WIDTH).zip(lines).for_each(|(run, line)| {
+                    run.copy_from_slice(&column[line[0] as usize..][..MAX_WIDTH]);
                 }),
             }
-            values.extend(others.as_flattened().iter().map(|&row| column[row as usize]));
+            rest.iter_mut()
+                .zip(others.as_flattened())
+                .for_each(|(own, &row)| *own = column[row as usize]);
+        };
+        if parallel && copies.len() >= LEAST_SHARED {
+            copies.par_chunks_mut(stride).zip(&needs.columns[..]).for_each(copy);
+        } else {
+            copies.chunks_mut(stride.max(1)).zip(&needs.columns).for_each(copy);
         }
-        values.extend(weights.take(rows));
-        values.resize(values.len() + stride - rows, 0.0);
         let mut codes = Vec::with_capacity(needs.codes.len() * stride);
         for &own in &needs.codes {
             let own = &store.codes[own][..];
@@ -166,23 +177,38 @@ impl Frame {
         let weights = (direct..rows)
             .map(|row| weight.map_or(1.0, |column| binding.store.columns[column][row]));
         let picked = (direct < rows).then(|| {
-            Picked::new(&binding.store, needs, (direct as u32..rows as u32).collect(), weights)
+            Picked::new(
+                &binding.store,
+                needs,
+                (direct as u32..rows as u32).collect(),
+                weights,
+                false,
+            )
         });
         Self { rows, direct, weight, picked }
     }
 
+    /// A copy of a few rows.
     pub fn picked(
         binding: &Binding,
         needs: &Needs,
         rows: Vec<u32>,
         weights: impl Iterator<Item = f64>,
     ) -> Self {
-        Self {
-            rows: rows.len(),
-            direct: 0,
-            weight: None,
-            picked: Some(Picked::new(&binding.store, needs, rows, weights)),
-        }
+        Self::gathered(binding, needs, rows, weights, false)
+    }
+
+    /// A copy of rows that may be many.
+    pub fn gathered(
+        binding: &Binding,
+        needs: &Needs,
+        rows: Vec<u32>,
+        weights: impl Iterator<Item = f64>,
+        parallel: bool,
+    ) -> Self {
+        let count = rows.len();
+        let picked = Picked::new(&binding.store, needs, rows, weights, parallel);
+        Self { rows: count, direct: 0, weight: None, picked: Some(picked) }
     }
 
     pub fn blocks(&self) -> usize {

@@ -67,27 +67,33 @@ impl Selection {
     }
 
     /// About `wanted` rows that stand for all: a run from each stretch, at an irregular place in
-    /// it, so that neither sorted nor periodic data mislead. A run is one cache line of a column.
+    /// it, so that neither sorted nor periodic data mislead. A run is a cache line or two.
     pub fn thinned(&self, binding: &Binding, wanted: usize) -> Self {
         const GOLDEN: f64 = 0.618_033_988_749_894_9;
-        let run = if wanted >= 2048 { MAX_WIDTH } else { 1 };
+        let run = match wanted {
+            ..2048 => 1,
+            2048..16_384 => MAX_WIDTH,
+            _ => 2 * MAX_WIDTH,
+        };
         let (runs, total) = (wanted.div_ceil(run), self.len() / run);
         let stretch = total as f64 / runs as f64;
-        let places = (0..runs).flat_map(|at| {
-            let first = run * ((at as f64 + (at as f64 * GOLDEN).fract()) * stretch) as usize;
-            first..first + run
-        });
+
         let (scale, own) = (self.len() as f64 / (runs * run) as f64, self.weights(binding));
-        let (rows, weights) =
-            places.map(|at| (self.row(at) as u32, scale * own.map_or(1.0, |own| own[at]))).unzip();
+        let (mut rows, mut weights) =
+            (Vec::with_capacity(runs * run), Vec::with_capacity(runs * run));
+        for at in 0..runs {
+            let first = run * ((at as f64 + (at as f64 * GOLDEN).fract()) * stretch) as usize;
+            rows.extend((first..first + run).map(|at| self.row(at) as u32));
+            weights.extend((first..first + run).map(|at| scale * own.map_or(1.0, |own| own[at])));
+        }
         Self::Some { rows, weights }
     }
 
-    pub fn frame(&self, binding: &Binding, needs: &Needs) -> Frame {
+    pub fn frame(&self, binding: &Binding, needs: &Needs, parallel: bool) -> Frame {
         match self {
             Self::All { rows, weight } => Frame::whole(binding, needs, *rows, *weight),
             Self::Some { rows, weights } => {
-                Frame::picked(binding, needs, rows.clone(), weights.iter().copied())
+                Frame::gathered(binding, needs, rows.clone(), weights.iter().copied(), parallel)
             }
         }
     }
@@ -131,7 +137,7 @@ impl BoundTerm {
                 (Some((rows, weights)), _) => {
                     Frame::picked(binding, &needs, rows, weights.into_iter())
                 }
-                (None, _) => selection.frame(binding, &needs),
+                (None, _) => selection.frame(binding, &needs, parallel),
             };
             let mut statistics = Vec::new();
             for program in &pass.statistics {
@@ -147,7 +153,7 @@ impl BoundTerm {
             }
         };
         let edge = |edge: &wilks_plan::Edge| {
-            let frame = selection.frame(binding, &Needs::of(binding, [&edge.program]));
+            let frame = selection.frame(binding, &Needs::of(binding, [&edge.program]), parallel);
             binding.reduce(&edge.program, &frame, &[], parallel).output(&edge.program, 0)
         };
         let rare = (binding.plan.rare_passes.iter())
@@ -170,7 +176,7 @@ impl BoundTerm {
         self.rowwise.get_or_init(|| {
             let kernels = term.expected.iter().chain([&term.rowwise.kernels[2]]);
             let needs = Needs::of(binding, kernels.map(|kernel| &kernel.program));
-            self.selection.frame(binding, &needs.with_inputs(binding, &term.rowwise.inputs))
+            self.selection.frame(binding, &needs.with_inputs(binding, &term.rowwise.inputs), false)
         })
     }
 

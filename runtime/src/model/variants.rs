@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use wilks_plan::{Derivation, Member, Shape};
 
-use super::Model;
 use super::binding::Binding;
 use super::coordinates::State;
 use super::handle::bind_term;
 use super::term::{BoundTerm, Selection};
+use super::{Model, Settings};
 use crate::{Error, ErrorKind, Result};
 
 /// The most rows that weights may stand for when each needs a row of its own.
@@ -99,19 +99,20 @@ impl<'a> Model<'a> {
     /// The terms, on other rows where `select` gives some.
     fn reselected(
         &self,
+        parallel: bool,
         mut select: impl FnMut(usize, &BoundTerm) -> Option<Selection>,
     ) -> Arc<[Option<Arc<BoundTerm>>]> {
         let term = |(number, bound): (usize, &Option<Arc<BoundTerm>>)| {
             let Some(selection) = select(number, bound.as_ref()?) else { return bound.clone() };
-            Some(Arc::new(BoundTerm::new(&self.binding, number, selection, false)))
+            Some(Arc::new(BoundTerm::new(&self.binding, number, selection, parallel)))
         };
         self.terms.iter().enumerate().map(term).collect()
     }
 
     /// The model on about `rows` rows of each larger term, a fixed spread of them, with weights
     /// scaled up so that its objective estimates this one's. Only for `Evaluator::evaluate`.
-    pub(crate) fn subsample(&self, rows: usize) -> Self {
-        let terms = self.reselected(|number, bound| {
+    pub(crate) fn subsample(&self, rows: usize, settings: Settings) -> Self {
+        let terms = self.reselected(settings.parallel, |number, bound| {
             let term = &self.plan().terms[number];
             (term.role.is_likelihood() && bound.swept_rows() > rows)
                 .then(|| bound.selection.thinned(&self.binding, rows))
@@ -122,8 +123,9 @@ impl<'a> Model<'a> {
     /// The model with new weights for each term where `weights` has some, in place of the user's.
     /// Bounds from support edges follow; the user's own reductions, such as `mean(x)`, stay.
     pub(crate) fn reweighted(&self, weights: Vec<Option<Vec<f64>>>) -> Self {
-        let terms =
-            self.reselected(|number, _| weights.get(number)?.as_deref().map(Selection::weighted));
+        let terms = self.reselected(false, |number, _| {
+            weights.get(number)?.as_deref().map(Selection::weighted)
+        });
         Self::assemble(self.binding.clone(), terms, self.coordinates.to_vec())
     }
 

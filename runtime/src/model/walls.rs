@@ -38,7 +38,7 @@ impl Model<'_> {
             let needs = formulas.iter().fold(Needs::of(&self.binding, programs), |needs, own| {
                 needs.with_inputs(&self.binding, &own.inputs)
             });
-            bound.selection.frame(&self.binding, &needs)
+            bound.selection.frame(&self.binding, &needs, false)
         })
     }
 }

@@ -6,6 +6,9 @@ use nalgebra::DMatrix;
 
 use super::algebra::{Factor, add_scaled, dot};
 
+/// With no more coordinates than this, a matrix product takes longer to set up than to do.
+const FEW: usize = 24;
+
 /// The inverse Hessian over interior coordinates, on the declared scale. Indices are coordinates,
 /// and those that are not interior count as constants.
 #[derive(Clone, Debug)]
@@ -136,6 +139,21 @@ impl Covariance {
         DMatrix::from_fn(self.places.len(), self.dense_rows.nrows(), entry)
     }
 
+    /// The product of `dense_basis` with its transpose, entry by entry.
+    fn dense_products(&self) -> DMatrix<f64> {
+        let size = self.places.len();
+        let mut entries = vec![0.0; size * size];
+        let columns = (0..size).filter_map(|i| Some((i, self.column(self.places[i]?).1)));
+        let columns: smallvec::SmallVec<[_; FEW]> = columns.collect();
+        for (at, &(j, b)) in columns.iter().enumerate() {
+            for &(i, a) in &columns[at..] {
+                entries[j * size + i] = dot(a, b);
+                entries[i * size + j] = entries[j * size + i];
+            }
+        }
+        DMatrix::from_vec(size, size, entries)
+    }
+
     /// Each coordinate that has a sparse row, with that row and its entry.
     fn sparse_entries(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let entry = |(i, place): (usize, &Option<usize>)| {
@@ -157,8 +175,12 @@ impl Covariance {
     /// BBᵀ, with a row and column for each coordinate. Built on first use.
     pub fn matrix(&self) -> &DMatrix<f64> {
         self.matrix.get_or_init(|| {
-            let dense = self.dense_basis();
-            let mut matrix = &dense * dense.transpose();
+            let mut matrix = if self.places.len() <= FEW {
+                self.dense_products()
+            } else {
+                let dense = self.dense_basis();
+                &dense * dense.transpose()
+            };
             self.sparse_entries().for_each(|(i, _, entry)| matrix[(i, i)] += entry * entry);
             matrix
         })

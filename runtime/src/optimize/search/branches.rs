@@ -170,7 +170,7 @@ impl<'f, 'a> Branches<'f, 'a> {
         if rows <= 4 * SUBSAMPLE {
             return self.explore(own, tangent, 1.0);
         }
-        self.descent.problem.switch(&self.model.subsample(SUBSAMPLE));
+        self.descent.problem.switch(&self.model.subsample(SUBSAMPLE, self.options.settings()));
         let rough_ones = self.explore(own, tangent, rows as f64 / SUBSAMPLE as f64);
         self.descent.problem.switch(self.model);
         let finish = |ending: &Ending| self.descent.run_warm(&ending.point, rough(1.0));

@@ -33,7 +33,7 @@ pub(super) fn explore(descent: &mut Descent, options: &Options) -> Vec<Ending> {
         multistart::explore(descent, &agenda, goal, options)
     };
     while let Some(size) = sizes.pop() {
-        descent.problem.switch(&model.subsample(size));
+        descent.problem.switch(&model.subsample(size, options.settings()));
         let endings = explore(descent, rough(rows, size), true);
         // A rare level or event can leave a subsample without an optimum. A larger one may have it.
         let endings = climb(descent, &model, endings, size, &sizes);
@@ -83,7 +83,9 @@ fn climb<'a>(
                 model.clone(),
                 Goal::new(Finish::Verified { curvature: CURVATURE, distance: 5e-6 }),
             ),
-            false => (model.subsample(next), rough(rows, next)),
+            false => {
+                (model.subsample(next, descent.problem.evaluator.settings()), rough(rows, next))
+            }
         };
         let mut best = if next == rows {
             descent.scale_up(&larger, &best, goal, CURVATURE)

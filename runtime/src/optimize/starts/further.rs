@@ -29,7 +29,11 @@ impl Starts {
     /// Other points, the most promising first.
     pub fn further<'a>(&self, model: &Model<'a>, evaluator: &Evaluator) -> Further<'_, 'a> {
         let is_large = model.swept_rows() > 4 * RANKING_ROWS;
-        let model = if is_large { model.subsample(RANKING_ROWS) } else { model.clone() };
+        let model = if is_large {
+            model.subsample(RANKING_ROWS, evaluator.settings())
+        } else {
+            model.clone()
+        };
         let (evaluator, slots) = (model.evaluator(evaluator.settings()), self.slots.clone());
         Further {
             starts: self,
