@@ -1,7 +1,8 @@
 //! The chain rule, statistics, collapsed rows and threads, against sums written out by hand.
 
 use nalgebra::DMatrix;
-use wilks::{Model, Result, model};
+use wilks::{ErrorKind, Model, Result, model};
+use wilks_tests::checks::assert_refused;
 
 /// A fixed, irregular value in (0, 1) for each row and stream.
 fn spread(row: usize, stream: usize) -> f64 {
@@ -156,4 +157,18 @@ fn the_bits_are_the_same_on_one_thread_and_on_two() {
         })
     };
     assert_eq!(bits(1), bits(2));
+}
+
+/// A Gamma's data are checked through the sum of their logarithms, which must let nothing through.
+#[test]
+fn a_sum_of_logarithms_vouches_only_for_positive_numbers() {
+    let odd = [(0.0, "is 0"), (-2.0, "is -2"), (f64::NAN, "missing"), (f64::INFINITY, "is inf")];
+    for (rows, (value, words)) in [5, 256, 3001].into_iter().flat_map(|n| odd.map(|own| (n, own))) {
+        let mut y: Vec<f64> = (1..=rows).map(|row| f64::from(row).sqrt()).collect();
+        // Two negative values have a positive product.
+        (y[2], y[4]) = (value, value);
+        let bind = || model! { data y; param shape > 0, rate > 0; y ~ Gamma(shape, rate); };
+        assert_refused(bind(), ErrorKind::Data, words);
+        assert_refused(bind(), ErrorKind::Data, "in row 3");
+    }
 }
