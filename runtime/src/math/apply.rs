@@ -136,7 +136,8 @@ impl<'a> Call<'a> {
     fn dense_tail<L: Lane>(&mut self, token: L::Token) {
         let Some((shape, others)) = self.shared_shape() else { return self.plain::<L>(token) };
         if !ln_gamma_tail_of_shape::<L>(token, shape, others, self.results, self.rows) {
-            let left = Selection::pending::<L>(token, self.arguments, Some(&self.results[0]), self.rows);
+            let left =
+                Selection::pending::<L>(token, self.arguments, Some(&self.results[0]), self.rows);
             self.packed::<L>(token, &left, |call, token| call.plain::<L>(token));
         }
     }

@@ -299,7 +299,9 @@ impl<'a> Chain<'a> {
 
     /// Where a sweep had best look ahead in its predictors' columns.
     pub fn lookahead(&self) -> Lookahead {
-        let is_long = |own: &Product| own.target == Target::Square && own.size > 0 && own.left.dense >= 2 * FEW_COLUMNS;
+        let is_long = |own: &Product| {
+            own.target == Target::Square && own.size > 0 && own.left.dense >= 2 * FEW_COLUMNS
+        };
         if self.products.iter().any(is_long) { Lookahead::InSquares } else { Lookahead::Shared }
     }
 

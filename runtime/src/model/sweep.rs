@@ -46,7 +46,7 @@ pub(super) struct Sweep<'s> {
     /// Whether predictors are summed with compensation.
     pub exact: bool,
     pub parallel: bool,
-pub lookahead: Lookahead,
+    pub lookahead: Lookahead,
 }
 
 /// A block whose steps are done.
@@ -119,7 +119,7 @@ impl<'s> Sweep<'s> {
             argument: &[],
             exact: false,
             parallel: true,
-lookahead: Lookahead::Shared,
+            lookahead: Lookahead::Shared,
         }
     }
 
@@ -152,7 +152,7 @@ lookahead: Lookahead::Shared,
             dispatch(CombineExactly { terms: &terms, result });
         } else {
             let is_streamed = self.lookahead == Lookahead::Shared && self.is_streamed(dense.len());
-dispatch(Combine { terms: &terms, result, is_streamed });
+            dispatch(Combine { terms: &terms, result, is_streamed });
         }
         for (strand, levels) in by_level.iter().filter_map(|strand| Some((strand, strand.levels?)))
         {

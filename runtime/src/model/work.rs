@@ -248,7 +248,7 @@ impl Work {
         let mut sums = std::mem::take(&mut self.sums);
         let sweep = self.sweep(at, &job.kernel.program, job.inputs, job.frame, job.statistics);
         let sweep = Sweep { lookahead: chain.lookahead(), ..sweep };
-sweep.reduce(chain.size(), &mut sums, &|swept, sums| chain.accumulate(swept, sums));
+        sweep.reduce(chain.size(), &mut sums, &|swept, sums| chain.accumulate(swept, sums));
         self.finish(at, job, &chain, &sums, into);
         self.sums = sums;
     }

@@ -117,7 +117,7 @@ impl Evaluator<'_> {
                             right,
                             symmetric,
                             sums,
-                            is_streamed: false,
+                            streamed: &[],
                         });
                     }
                 });
