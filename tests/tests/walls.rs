@@ -193,3 +193,28 @@ fn ridges_runaways_and_exact_fits_are_still_refused() -> Result<()> {
     assert_refused(runaway.fit(), ErrorKind::NoFiniteOptimum, "`c`");
     Ok(())
 }
+
+#[test]
+fn a_report_may_end_on_the_edge() -> Result<()> {
+    let fit = model! {
+        data x = [0, 1, 2, 3], y = [5, 9, 14, 20];
+        param a, b;
+        y ~ Binomial(20, exp(a + b * x));
+        report top = exp(a + 3 * b);
+    }?
+    .fit()?;
+    assert_refused(fit.se("top"), ErrorKind::Usage, "is on an edge");
+    // From mpmath.
+    assert_ends(fit.interval("top", 0.95)?, 0.9169042804, 1.0);
+    Ok(())
+}
+
+/// Under a prior too wide to matter, the effective number of parameters is their number.
+#[test]
+fn an_edge_counts_as_a_parameter() -> Result<()> {
+    let (x, y) = ([0, 1, 2, 3, 4], [4, 3, 3, 1, 0]);
+    let fit =
+        model! { data x, y; param a, b; y ~ Poisson(a + b * x); b ~ Normal(0, 1e4); }?.fit()?;
+    assert_relative(fit.k(), 2.0, 1e-6);
+    Ok(())
+}

@@ -178,7 +178,7 @@ impl<'a> Bootstrap<'a> {
 
     /// Whether a bound holds a parameter still in every refit, which would pass for certainty.
     pub(crate) fn is_pinned(&self, target: Target, values: &[f64]) -> bool {
-        matches!(target, Target::Coordinate(at) if matches!(self.fit.status(at), Status::Bound(_)))
+        matches!(target, Target::Coordinate(at) if matches!(self.fit.status(at), Status::Bound(_) | Status::Edge))
             && values.iter().all(|&value| value == values[0])
     }
 

@@ -44,7 +44,17 @@ impl Fit<'_> {
             matches!(status, Status::Bound(_) | Status::Limit | Status::Integer)
                 && parameters[coordinate.parameter].in_likelihood
         });
-        whole.count() as f64 + kept(&self.found.effective_count, || self.interior_trace())
+        let effective = || self.trace(Quantity::Likelihood) + self.edge_count();
+        whole.count() as f64 + kept(&self.found.effective_count, effective)
+    }
+
+    /// How many directions the edges take from the covariance. Each counts 1, as a bound does.
+    fn edge_count(&self) -> f64 {
+        let count = |of| self.optimum().status.iter().filter(|&&status| status == of).count();
+        match count(Status::Edge) {
+            0 => 0.0,
+            edges => (edges + count(Status::Interior)) as f64 - self.trace(Quantity::Posterior),
+        }
     }
 
     /// Akaike's information criterion, 2k − 2 log-likelihood. Lower is better.
@@ -65,15 +75,16 @@ impl Fit<'_> {
         if n > 0.0 { self.k() * n.ln() - 2.0 * self.log_likelihood() } else { f64::NAN }
     }
 
-    fn interior_trace(&self) -> f64 {
+    /// The trace of the covariance times a quantity's Hessian.
+    fn trace(&self, quantity: Quantity) -> f64 {
         let covariance = &self.optimum().covariance;
         let (mut evaluator, mut found) = (self.evaluator(), Derivatives::default());
         if covariance.is_ill_conditioned() {
             let basis = covariance.basis();
-            evaluator.evaluate_in_basis(Quantity::Likelihood, self.point(), basis, &mut found);
+            evaluator.evaluate_in_basis(quantity, self.point(), basis, &mut found);
             return found.hessian.trace();
         }
-        evaluator.evaluate(Quantity::Likelihood, self.point(), Order::Hessian, &mut found);
+        evaluator.evaluate(quantity, self.point(), Order::Hessian, &mut found);
         // Where the covariance is 0 the Hessian may be infinite, as on a bound.
         let pairs = covariance.matrix().iter().zip(&found.hessian);
         pairs.filter(|&(&entry, _)| entry != 0.0).map(|(entry, curvature)| entry * curvature).sum()

@@ -195,10 +195,14 @@ impl Fit<'_> {
             match self.status(input) {
                 Status::Interior | Status::Held => {}
                 Status::Limit => odd.certain = Some(input),
-                Status::Bound(_) | Status::Kink if !has_rows && *shape == Shape::Scalar => {
+                Status::Bound(_) | Status::Edge | Status::Kink
+                    if !has_rows && *shape == Shape::Scalar =>
+                {
                     odd.certain = Some(input);
                 }
-                Status::Bound(_) | Status::Kink | Status::Integer => odd.possible = Some(input),
+                Status::Bound(_) | Status::Edge | Status::Kink | Status::Integer => {
+                    odd.possible = Some(input)
+                }
             }
         }
         odd
@@ -212,7 +216,8 @@ impl Fit<'_> {
         odd: OddInputs,
     ) -> Result<(), Obstacle> {
         let is_pinned = |&&(coordinate, slope): &&(usize, f64)| {
-            slope != 0.0 && matches!(self.status(coordinate), Status::Bound(_) | Status::Kink)
+            slope != 0.0
+                && matches!(self.status(coordinate), Status::Bound(_) | Status::Edge | Status::Kink)
         };
         let pinned = odd.certain.or_else(|| slopes.iter().find(is_pinned).map(|&(at, _)| at));
         slopes.retain(|&(at, slope)| slope != 0.0 && self.status(at) == Status::Interior);
@@ -268,6 +273,7 @@ pub(crate) fn describe(status: Status) -> &'static str {
         Status::Interior => "free",
         Status::Bound(Side::Lower) => "on its lower bound",
         Status::Bound(Side::Upper) => "on its upper bound",
+        Status::Edge => "on an edge",
         Status::Kink => "on a kink",
         Status::Limit => "at its family's limit",
         Status::Integer => "an integer",

@@ -56,7 +56,7 @@ impl Vectorized for Call<'_> {
     }
 }
 
-impl<'a> Call<'a> {
+impl Call<'_> {
     /// Computes every row.
     #[inline(never)]
     fn plain<L: Lane>(&mut self, token: L::Token) {
@@ -110,34 +110,32 @@ impl<'a> Call<'a> {
 
     /// Computes the rows that have no NaN argument.
     fn tail<L: Lane>(&mut self, token: L::Token) {
-        let present = Selection::pending::<L>(token, self.arguments, None, self.rows);
-        // A shared series passes over a few rows for less than it costs to pack the others.
-        let is_dense = 8 * present.count >= 7 * self.rows && self.shared_shape().is_some();
-        if present.count == self.rows || is_dense {
+        let present = Selection::present::<L>(token, self.arguments, self.rows);
+        if present.count == self.rows {
             return self.dense_tail::<L>(token);
         }
         self.results.iter_mut().for_each(|block| block.0[..self.rows].fill(f64::NAN));
         self.packed::<L>(token, &present, |call, token| call.dense_tail::<L>(token));
     }
 
-    /// The gamma shape that all rows share, with their other arguments, if its series may serve.
-    fn shared_shape(&self) -> Option<(f64, [Argument<'a>; 3])> {
-        match (self.function, self.arguments) {
-            (Function::LnGammaTail, &[Argument::Uniform(shape), rate, upper, ref scale @ ..])
-                if shape > 0.0 && shape <= LARGE_SHAPE =>
-            {
-                Some((shape, [rate, upper, *scale.first().unwrap_or(&Argument::Uniform(OMITTED))]))
-            }
-            _ => None,
-        }
-    }
-
     /// Takes the series of a shared gamma shape where it serves, and the general method elsewhere.
     fn dense_tail<L: Lane>(&mut self, token: L::Token) {
-        let Some((shape, others)) = self.shared_shape() else { return self.plain::<L>(token) };
-        if !ln_gamma_tail_of_shape::<L>(token, shape, others, self.results, self.rows) {
-            let left =
-                Selection::pending::<L>(token, self.arguments, Some(&self.results[0]), self.rows);
+        let (Function::LnGammaTail, &[Argument::Uniform(shape), rate, upper, ref scale @ ..]) =
+            (self.function, self.arguments)
+        else {
+            return self.plain::<L>(token);
+        };
+        let scale = *scale.first().unwrap_or(&Argument::Uniform(OMITTED));
+        if shape > LARGE_SHAPE || shape.is_nan() || shape <= 0.0 {
+            self.plain::<L>(token);
+        } else if !ln_gamma_tail_of_shape::<L>(
+            token,
+            shape,
+            [rate, upper, scale],
+            self.results,
+            self.rows,
+        ) {
+            let left = Selection::missing::<L>(token, &self.results[0], self.rows);
             self.packed::<L>(token, &left, |call, token| call.plain::<L>(token));
         }
     }

@@ -13,35 +13,29 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The rows in which no argument is NaN, and which are still NaN in `results` if that is given.
+    /// The rows in which no argument is NaN.
+    pub fn present<L: Lane>(token: L::Token, arguments: &[Argument], rows: usize) -> Self {
+        Self::new::<L>(token, arguments, rows, 1.0)
+    }
+
+    /// The rows in which `values` is NaN.
+    pub fn missing<L: Lane>(token: L::Token, values: &Block, rows: usize) -> Self {
+        Self::new::<L>(token, &[Argument::Rows(&values.0)], rows, 0.0)
+    }
+
     #[inline(never)]
-    pub fn pending<L: Lane>(
-        token: L::Token,
-        arguments: &[Argument],
-        results: Option<&Block>,
-        rows: usize,
-    ) -> Self {
+    fn new<L: Lane>(token: L::Token, arguments: &[Argument], rows: usize, if_present: f64) -> Self {
         let mut selection = Self { flags: Block([0.0; BLOCK]), rows, count: 0 };
-        let is_ruled_out = |own: &Argument| matches!(own, Argument::Uniform(x) if x.is_nan());
-        let usual = L::splat(token, f64::from(!arguments.iter().any(is_ruled_out)));
+        let usual = L::splat(token, if_present);
         compiled!(usual, {
             for row in (0..rows).step_by(L::WIDTH) {
-                let mut chosen = usual.is(1.0);
-                if let Some(results) = results {
-                    let x = L::load(token, &results.0[row..]);
-                    chosen = chosen & !x.equal(x);
-                    if !L::any(chosen) {
-                        continue;
-                    }
-                }
+                let mut flags = usual;
                 for argument in arguments {
-                    if let Argument::Rows(values) = argument {
-                        let x = L::load(token, &values[row..]);
-                        chosen = chosen & x.equal(x);
-                    }
+                    let x = argument.load::<L>(token, row);
+                    flags = flags.replace(!x.equal(x), 1.0 - if_present);
                 }
-                usual.replace(!chosen, 0.0).store(&mut selection.flags.0[row..]);
-                selection.count += L::count(chosen);
+                flags.store(&mut selection.flags.0[row..]);
+                selection.count += L::count(flags.is(1.0));
             }
         });
         selection

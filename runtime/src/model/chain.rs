@@ -13,7 +13,7 @@ use super::evaluator::Derivatives;
 use super::frame::FEW_COLUMNS;
 use super::products::Gram;
 use super::strands::{Jacobian, Strand, Values};
-use super::sweep::{Lookahead, Swept};
+use super::sweep::Swept;
 use super::work::Job;
 use crate::math::{dispatch, with_blocks};
 use crate::program::Slots;
@@ -113,13 +113,9 @@ impl<'a> Product<'a> {
             sides = &borrowed;
         }
         let (left, right) = sides.split_at(split);
-        let streams = match swept.sweep.lookahead {
-            Lookahead::Shared => self.target == Target::Gradient,
-            Lookahead::InSquares => symmetric,
-        };
-        let streamed = if streams && swept.sweep.is_streamed(split) { left } else { &[] };
+        let is_streamed = self.target == Target::Gradient && swept.sweep.is_streamed(split);
         if !symmetric {
-            dispatch(Gram { weights, left, right, symmetric, sums: dense, streamed });
+            dispatch(Gram { weights, left, right, symmetric, sums: dense, is_streamed });
         } else if split > FEW_COLUMNS && !swept.view.is_aligned() {
             // Long columns often start alike in their pages, and then evict each other from the cache.
             with_blocks(split, |copies| {
@@ -128,10 +124,10 @@ impl<'a> Product<'a> {
                     .zip(left)
                     .for_each(|(copy, column)| copy.0[..column.len()].copy_from_slice(column));
                 let left = &copies.iter().map(|copy| &copy.0[..]).collect::<SmallVec<[_; 32]>>();
-                dispatch(Gram { weights, left, right: left, symmetric, sums: dense, streamed });
+                dispatch(Gram { weights, left, right: left, symmetric, sums: dense, is_streamed });
             });
         } else {
-            dispatch(Gram { weights, left, right: left, symmetric, sums: dense, streamed });
+            dispatch(Gram { weights, left, right: left, symmetric, sums: dense, is_streamed });
         }
 
         for (a, b, size) in self.pairs_with_levels() {
@@ -297,16 +293,7 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Where a sweep had best look ahead in its predictors' columns.
-    pub fn lookahead(&self) -> Lookahead {
-        let is_long = |own: &Product| {
-            own.target == Target::Square && own.size > 0 && own.left.dense >= 2 * FEW_COLUMNS
-        };
-        if self.products.iter().any(is_long) { Lookahead::InSquares } else { Lookahead::Shared }
-    }
-
     /// How many sums a sweep keeps.
-
     pub fn size(&self) -> usize {
         self.products.iter().map(|product| product.size).sum()
     }

@@ -97,9 +97,8 @@ pub(super) struct Gram<'a> {
     /// Whether the two sides are the same, so that only entries with i ≥ j are needed.
     pub symmetric: bool,
     pub sums: &'a mut [f64],
-    /// Columns that are too long for the cache, to look ahead in. Unless the product is symmetric,
-    /// they are the left ones.
-    pub streamed: &'a [&'a [f64]],
+    /// Whether the left columns are too long for the cache.
+    pub is_streamed: bool,
 }
 
 impl Vectorized for Gram<'_> {
@@ -153,11 +152,6 @@ impl Gram<'_> {
         for (r, column) in right.iter_mut().enumerate() {
             *column = &self.right[j + r][..rows];
         }
-        // A symmetric product has work enough to hide all the waiting, if each tile takes a share.
-        let share = if self.symmetric { self.streamed.len().min(N.min(2)) } else { 0 };
-        let ahead;
-        (ahead, self.streamed) = self.streamed.split_at(share);
-        let is_streamed = R == 1 && !self.symmetric && !self.streamed.is_empty();
         let mut sums = [[L::splat(token, 0.0); N]; R];
         let mut at = 0;
         while at + L::WIDTH <= rows {
@@ -168,10 +162,7 @@ impl Gram<'_> {
                     sums[r][n] = L::load(token, &left[n][at..]).mul_add(weighted, sums[r][n]);
                 }
             }
-            if let (Some(first), Some(last)) = (ahead.first(), ahead.last()) {
-                prefetch(first, at);
-                prefetch(last, at);
-            } else if is_streamed {
+            if R == 1 && self.is_streamed {
                 left.iter().for_each(|column| prefetch_half(column, at, 1));
             }
             at += L::WIDTH;

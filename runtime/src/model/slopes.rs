@@ -95,7 +95,14 @@ impl Evaluator<'_> {
                     .copy_from_slice(&weights.map_or(&ONES.0[..], |all| &all[first_row..])[..rows]);
                 slopes.dense(swept, |columns| {
                     let (weights, left, right) = (&own.0[..padded.len()], columns, columns);
-                    dispatch(Gram { weights, left, right, symmetric: true, sums, streamed: &[] });
+                    dispatch(Gram {
+                        weights,
+                        left,
+                        right,
+                        symmetric: true,
+                        sums,
+                        is_streamed: false,
+                    });
                 });
             });
             let mut sum = DMatrix::from_vec(width, width, sums);

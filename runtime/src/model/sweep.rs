@@ -25,15 +25,6 @@ const MOST_PARTIAL_SUMS: usize = 1 << 20;
 /// The readings of the differential equations on a frame's rows: for each reading, each partial.
 pub(super) type StateRows = [Vec<Vec<f64>>];
 
-/// Which work asks for the rows to come, while it is busy with those at hand.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Lookahead {
-    /// A predictor and its gradient, a half each.
-    Shared,
-    /// A predictor's block of the Hessian.
-    InSquares,
-}
-
 #[derive(Clone, Copy)]
 pub(super) struct Sweep<'s> {
     pub binding: &'s Binding<'s>,
@@ -46,7 +37,6 @@ pub(super) struct Sweep<'s> {
     /// Whether predictors are summed with compensation.
     pub exact: bool,
     pub parallel: bool,
-    pub lookahead: Lookahead,
 }
 
 /// A block whose steps are done.
@@ -119,7 +109,6 @@ impl<'s> Sweep<'s> {
             argument: &[],
             exact: false,
             parallel: true,
-            lookahead: Lookahead::Shared,
         }
     }
 
@@ -151,8 +140,7 @@ impl<'s> Sweep<'s> {
         if self.exact {
             dispatch(CombineExactly { terms: &terms, result });
         } else {
-            let is_streamed = self.lookahead == Lookahead::Shared && self.is_streamed(dense.len());
-            dispatch(Combine { terms: &terms, result, is_streamed });
+            dispatch(Combine { terms: &terms, result, is_streamed: self.is_streamed(dense.len()) });
         }
         for (strand, levels) in by_level.iter().filter_map(|strand| Some((strand, strand.levels?)))
         {

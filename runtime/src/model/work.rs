@@ -247,7 +247,6 @@ impl Work {
         chain.link(at.binding, job, at.order);
         let mut sums = std::mem::take(&mut self.sums);
         let sweep = self.sweep(at, &job.kernel.program, job.inputs, job.frame, job.statistics);
-        let sweep = Sweep { lookahead: chain.lookahead(), ..sweep };
         sweep.reduce(chain.size(), &mut sums, &|swept, sums| chain.accumulate(swept, sums));
         self.finish(at, job, &chain, &sums, into);
         self.sums = sums;

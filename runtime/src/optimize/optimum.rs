@@ -9,8 +9,10 @@ use super::Covariance;
 pub(crate) enum Status {
     /// It has a standard error.
     Interior,
-    /// On a declared bound or the edge of a support.
+    /// On a declared bound, or the edge of a support that it alone sets.
     Bound(Side),
+    /// Pinned, along with others, by the edge of a support or of an argument's range.
+    Edge,
     /// Pinned by a corner of the objective, or moved only along with such corners.
     Kink,
     /// At +∞, where its family becomes a simpler one.

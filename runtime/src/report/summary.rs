@@ -148,6 +148,9 @@ impl Fit<'_> {
             )?;
         }
         let has = |status: Status| self.optimum().status.contains(&status);
+        if has(Status::Edge) {
+            f.write_str("\nAn estimate on an edge has no standard error; use `interval`.")?;
+        }
         if has(Status::Kink) && has(Status::Interior) {
             f.write_str("\nThe other standard errors take an estimate on a kink as known.")?;
         }

@@ -134,7 +134,7 @@ impl Path<'_, '_> {
     }
 
     /// Fails if the profile stopped at `point` because another parameter met the edge of a support.
-    /// The profile then goes on along that edge, where no solver here can follow it.
+    /// The profile then goes on along that edge, which the solver follows only if it is a wall.
     fn check_not_cornered(&self, mut point: Vec<f64>, value: f64) -> Result<()> {
         let (model, covariance) = (&self.fit.model, &self.fit.optimum().covariance);
         if self.fit.free().count() <= self.held.len() {
@@ -147,7 +147,7 @@ impl Path<'_, '_> {
             for moved in [own - step, own + step].into_iter().filter(|x| range.contains(x)) {
                 point[at] = moved;
                 evaluator.evaluate(Quantity::Posterior, &point, Order::Value, &mut found);
-                if !found.value.is_finite() {
+                if !found.value.is_finite() && !evaluator.is_beyond_a_wall(&point) {
                     let message = format!(
                         "the profile cannot be followed past {value:.4}, where `{}` meets the edge of \
                          a support, such as a rate of 0 or a probability of 1; make that edge a \
@@ -164,8 +164,9 @@ impl Path<'_, '_> {
 
     /// Halley's last step leaves an error of about its cube, unless the profile has a corner there.
     fn tolerance(&self) -> Tolerance {
-        let is_smooth =
-            self.fit.model.plan().kinks.is_empty() && self.fit.optimum().integers.is_empty();
+        let is_smooth = self.fit.model.plan().kinks.is_empty()
+            && self.fit.model.plan().walls.is_empty()
+            && self.fit.optimum().integers.is_empty();
         match self.accuracy {
             Accuracy::Tight if is_smooth => Tolerance { last_step: 1e-3, bracket: 1e-8 },
             Accuracy::Tight => Tolerance { last_step: 1e-6, bracket: 1e-8 },

@@ -257,7 +257,10 @@ impl Search {
         let finest = self.tolerance.bracket;
         let is_closed = match barrier {
             Barrier::Cutoff => width <= finest * self.scale(inside),
-            _ if inside == self.splitter.origin => width <= finest * self.first_step,
+            // Rounding may let the search a hair past an estimate on an edge.
+            _ if self.distance(inside) <= finest * self.first_step => {
+                width <= finest * self.first_step
+            }
             _ if self.is_at_pivot(inside) => width <= finest * self.distance(inside),
             Barrier::Unreachable => width <= finest * self.scale(inside),
             Barrier::Failure(_) => width <= 1e-2 * self.scale(inside),

@@ -117,7 +117,7 @@ impl Evaluator<'_> {
                             right,
                             symmetric,
                             sums,
-                            streamed: &[],
+                            is_streamed: false,
                         });
                     }
                 });

@@ -210,6 +210,7 @@ fn status(descent: &Descent, covariance: &Covariance, i: usize, value: f64) -> S
         State::Free if value == f64::INFINITY => Status::Limit,
         State::Free if value == coordinate.lower => Status::Bound(Side::Lower),
         State::Free if value == coordinate.upper => Status::Bound(Side::Upper),
+        State::Free if covariance.is_walled(i) => Status::Edge,
         State::Free => Status::Kink,
     }
 }
