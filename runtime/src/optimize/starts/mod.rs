@@ -19,6 +19,8 @@ use crate::model::{Derivatives, Evaluator, Model, Quantity, Settings, State};
 
 /// How many candidates are tried for a point where the objective is finite.
 const MOST_RESCUES: usize = 64;
+/// How many of them may be too stiff, as each of those spends its whole budget of steps.
+const MOST_STIFF: usize = 4;
 /// Stands in for a slope of 0 on a covariate that is infinite in some row, and so mostly a logarithm.
 const SMALL_SLOPE: f64 = 0.1;
 
@@ -86,7 +88,7 @@ impl Starts {
 
     /// Looks for a first point at which the objective is finite.
     fn rescue(&mut self, model: &Model, evaluator: &mut Evaluator) {
-        let mut slots = self.slots.clone();
+        let (mut slots, mut stiff) = (self.slots.clone(), 0);
         for attempt in 0..MOST_RESCUES {
             let manner = Manner {
                 candidate: attempt / 2,
@@ -100,6 +102,10 @@ impl Starts {
             if objective(evaluator, &point).is_finite() {
                 self.first = point;
                 return;
+            }
+            stiff += usize::from(evaluator.was_stiff());
+            if stiff == MOST_STIFF {
+                break;
             }
         }
         self.first = [self.bounds.plain_point(), self.first.clone()]
