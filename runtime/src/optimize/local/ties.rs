@@ -95,6 +95,10 @@ impl Ties {
         Some(changed)
     }
 
+    fn misses(&self) -> DVector<f64> {
+        DVector::from_iterator(self.list.len(), self.list.iter().map(Tie::miss))
+    }
+
     /// The slopes of the reports, a row each, in the pivots.
     fn jacobian(&self) -> DMatrix<f64> {
         let size = self.list.len();
@@ -122,17 +126,19 @@ impl Ties {
                     shares + 2.0 * f64::EPSILON * tie.value.abs() + f64::MIN_POSITIVE
                 }),
             );
-            let misses =
-                |list: &[Tie]| DVector::from_iterator(list.len(), list.iter().map(Tie::miss));
-            let size = |list: &[Tie]| misses(list).component_div(&tolerances).lp_norm(1);
-            let before = size(&self.list);
+            let size = |ties: &Self| ties.misses().component_div(&tolerances).lp_norm(1);
+            let before = size(self);
+            if before <= 1.0 && self.leaves_pole(model, evaluator, point, &tolerances) {
+                continue;
+            }
             if before <= 1.0 && before > 0.0 && model.walls().next().is_some() {
-                self.polish(model, evaluator, point);
+                // A report may end at a wall, which a miss would let it pass.
+                self.step(model, evaluator, point, 1.0);
             }
             if before <= 1.0 || !before.is_finite() {
                 return before <= 1.0;
             }
-            let Some(step) = self.jacobian().lu().solve(&-misses(&self.list)) else { return false };
+            let Some(step) = self.jacobian().lu().solve(&-self.misses()) else { return false };
             let coordinates = model.coordinates();
             let origins: Vec<f64> = self.list.iter().map(|tie| point[tie.pivot]).collect();
             let improves = (0..12).any(|shrinks| {
@@ -145,7 +151,7 @@ impl Ties {
                     }
                 }
                 self.measure(evaluator, point, Order::Gradient);
-                size(&self.list) < before
+                size(self) < before
             });
             if !improves {
                 // What is left may be the error of a differential equation or a quadrature.
@@ -155,13 +161,36 @@ impl Ties {
         false
     }
 
-    /// Takes one more step, to rounding. A report may end at a wall, which a miss would let it pass.
-    fn polish(&mut self, model: &Model, evaluator: &mut Evaluator, point: &mut [f64]) {
-        let misses = DVector::from_iterator(self.list.len(), self.list.iter().map(Tie::miss));
-        let Some(step) = self.jacobian().lu().solve(&misses) else { return };
+    /// Beside a pole the slopes are so steep that any miss is within tolerance. So a large miss is
+    /// put to the test: a step of twice the tolerance should pass the values wanted. If it only
+    /// comes nearer to them, the point stays there and this is true.
+    fn leaves_pole(
+        &mut self,
+        model: &Model,
+        evaluator: &mut Evaluator,
+        point: &mut [f64],
+        tolerances: &DVector<f64>,
+    ) -> bool {
+        if self.list.iter().all(|tie| tie.miss().abs() <= 1e-6 * tie.value.abs()) {
+            return false;
+        }
+        let (before, origin) = (self.misses().component_div(tolerances), point.to_vec());
+        self.step(model, evaluator, point, 2.0 / before.lp_norm(1));
+        let after = self.misses().component_div(tolerances);
+        let falls_short = after.dot(&before) > 0.0 && after.lp_norm(1) < before.lp_norm(1);
+        if !falls_short {
+            point.copy_from_slice(&origin);
+            self.measure(evaluator, point, Order::Gradient);
+        }
+        falls_short
+    }
+
+    /// Moves the pivots by this multiple of Newton's step, within their bounds.
+    fn step(&mut self, model: &Model, evaluator: &mut Evaluator, point: &mut [f64], length: f64) {
+        let Some(step) = self.jacobian().lu().solve(&self.misses()) else { return };
         for (&Tie { pivot, .. }, step) in self.list.iter().zip(&step) {
             let bounds = &model.coordinates()[pivot];
-            point[pivot] = (point[pivot] - step).clamp(bounds.lower, bounds.upper);
+            point[pivot] = (point[pivot] - length * step).clamp(bounds.lower, bounds.upper);
         }
         self.measure(evaluator, point, Order::Gradient);
     }

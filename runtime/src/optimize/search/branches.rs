@@ -7,10 +7,9 @@ use nalgebra::{DMatrix, DVector};
 use rand::{Rng, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use wilks_plan::Order;
 
-use crate::model::{Derivatives, Quantity, State};
-use crate::optimize::local::{Chart, Descent, Ending, Finish, Goal, Problem, Stop, Tie};
+use crate::model::{Quantity, State};
+use crate::optimize::local::{Chart, Descent, Ending, Finish, Goal, Stop, Tie};
 use crate::optimize::starts::Starts;
 use crate::optimize::verdict::unbounded;
 use crate::optimize::{Optimum, Options, Solution, Target};
@@ -98,16 +97,13 @@ impl<'f, 'a> Branches<'f, 'a> {
     /// Fails only on a limit in the options.
     pub fn search(&mut self, own: &Solution) -> Result<Option<Branch>> {
         self.descent.problem.budget.renew();
-        if !self.hold(own) || !self.meets_ties(&own.point) {
+        if !self.hold(own) {
             return Ok(None);
         }
         let mut endings = self.rivals(&own.point, &own.tangent);
         self.descent.problem.budget.check()?;
         endings.retain(|ending| ending.value < own.minimum - GAIN);
         for Ending { point, .. } in endings {
-            if !self.meets_ties(&point) {
-                continue;
-            }
             let summit = climb(self.model, &point, self.options);
             if is_minimum(&summit) && !self.is_relabelled(&summit) {
                 self.known.insert(0, point.clone());
@@ -146,21 +142,6 @@ impl<'f, 'a> Branches<'f, 'a> {
         }
         problem.held = held;
         true
-    }
-
-    /// Whether the reports have their values. Beside a pole, as where a cure model's median turns
-    /// infinite, a tie takes any value for met.
-    fn meets_ties(&mut self, point: &[f64]) -> bool {
-        let Problem { ties, evaluator, .. } = &mut self.descent.problem;
-        ties.list.iter().all(|tie| {
-            let [here, fitted] = [point, &self.optimum.point].map(|point| {
-                let mut found = Derivatives::default();
-                evaluator.evaluate(tie.report, point, Order::Value, &mut found);
-                found.value
-            });
-            let size = tie.value.abs() + if fitted.is_finite() { fitted.abs() } else { 0.0 };
-            (here - tie.value).abs() <= 1e-4 * size
-        })
     }
 
     /// Other minima than that at `own` which may come near it, the lowest first. `tangent` is as in
