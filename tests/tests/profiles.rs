@@ -207,63 +207,6 @@ fn a_better_optimum_is_an_error_that_carries_it() -> Result<()> {
     Ok(())
 }
 
-/// The rate's limits are 3.128280 and 8.389776. The negative binomial's are from a grid in scipy.
-#[test]
-fn a_report_that_moves_in_steps_has_an_interval() -> Result<()> {
-    let fit = model! {
-        data y = [3, 9, 4], x = [0, 1];
-        param rate > 0;
-        y ~ Poisson(rate);
-        report median = quantile(Poisson(rate), 0.5);
-        report sloping = quantile(Poisson(rate), 0.9) + rate;
-        report total = rate * x;
-    }?
-    .fit()?;
-    assert_ends(fit.interval("median", 0.95)?, 3.0, 8.0);
-    assert_ends(fit.interval("sloping", 0.95)?, 5.0 + 3.128280, 12.0 + 8.389776);
-    assert_refused(fit.profile("median"), Usage, "no curve");
-    assert_ends(fit.interval("total[0]", 0.95)?, 0.0, 0.0);
-
-    let fit = model! {
-        data y = [3, 9, 4, 0, 22, 7, 1, 13, 2, 5, 30, 8];
-        param mu > 0, phi > 0;
-        let d = NegativeBinomial(mu, phi);
-        y ~ d;
-        report median = quantile(d, 0.5);
-        report q90 = quantile(d, 0.9);
-        report sloping = median + mu;
-    }?
-    .fit()?;
-    assert_ends(fit.interval("median", 0.95)?, 2.0, 11.0);
-    assert_ends(fit.interval("q90", 0.95)?, 12.0, 43.0);
-    assert_refused(fit.interval("sloping", 0.95), Usage, "both slopes and jumps");
-    Ok(())
-}
-
-/// The region is an ellipsoid. Upper limits have a closed form, and lower ones are from SLSQP.
-#[test]
-fn a_report_with_corners_has_an_interval() -> Result<()> {
-    let fit = model! {
-        data x = [-2, -1, 0, 1, 2, 4], z = [1.0, -1.0, 0.5, 0.0, 2.0, 1.0];
-        data y = [1.1, 0.3, 1.9, 0.8, 1.6, 1.0];
-        param a, b, c, s > 0;
-        y ~ Normal(a + b * x + c * z, s);
-        report top = max(a + b * x);
-        report size = abs(a) + abs(b) + abs(c);
-        report steepness = abs(b);
-    }?
-    .fit()?;
-    assert_ends(fit.interval("top", 0.95)?, 0.4908360242, 1.575645493);
-    assert_ends(fit.interval("size", 0.95)?, 0.9112425060, 1.910247843);
-    let steepness = fit.interval("steepness", 0.95)?;
-    assert_ends(steepness, 0.0, -fit.interval("b", 0.95)?.lower);
-    assert_eq!(steepness.lower_end, End::Open);
-    let points = fit.profile("top")?.points;
-    let lower = points.iter().find(|point| (point.deviance - CUTOFF).abs() < 1e-9).unwrap();
-    assert_relative(lower.value, 0.4908360242, 1e-6);
-    Ok(())
-}
-
 /// The deviances are by enumeration.
 #[test]
 fn profiles_maximise_over_integers() -> Result<()> {

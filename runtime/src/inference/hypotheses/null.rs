@@ -1,7 +1,9 @@
 //! A null hypothesis: checked, and fitted.
 
+use wilks_plan::Texture;
+
 use crate::inference::Fit;
-use crate::inference::profile::Path;
+use crate::inference::profile::{Path, tolerate};
 use crate::model::State;
 use crate::optimize::{Accuracy, Target, has_exchanged_twins, is_possible, search};
 use crate::{Error, ErrorKind, Model, Result};
@@ -68,10 +70,53 @@ impl<'h> Null<'h> {
         self.targets.len() as f64
     }
 
+    /// The best point under the null.
+    pub fn restrict(&self, fit: &Fit) -> Result<Restricted> {
+        let is_report = |target: &Target| matches!(target, Target::Report { .. });
+        let has_report = self.targets.iter().any(is_report);
+        let mut named = self.targets.iter().zip(self.hypothesis);
+        let rough = named.find(|(target, _)| target.texture(fit.model()) != Texture::Smooth);
+        let restricted = match rough {
+            Some((&target, &(name, value))) => self.restrict_rough(fit, target, name, value)?,
+            None => self.restrict_smooth(fit, has_report)?,
+        };
+        if has_report && restricted.minimum == f64::INFINITY {
+            return Err(Error::usage(
+                "no possible parameters give the null values; keep each report within its range",
+            ));
+        }
+        fit.check_not_outdone(restricted.minimum, &restricted.point)?;
+        Ok(restricted)
+    }
+
+    /// A path keeps to one face of a report with corners, and the best point may be on another.
+    fn restrict_rough(
+        &self,
+        fit: &Fit,
+        target: Target,
+        name: &str,
+        value: f64,
+    ) -> Result<Restricted> {
+        if target.texture(fit.model()) == Texture::Stepped {
+            return Err(Error::usage(format!(
+                "`{name}` moves in steps, so has no test; see whether `interval` holds the value"
+            )));
+        } else if self.targets.len() > 1 {
+            return Err(Error::usage(format!(
+                "`{name}` has corners, so cannot be held with other names; test it alone"
+            )));
+        }
+        let (point, minimum) = fit.options().install(|| {
+            let known = tolerate(self.walk(fit, 1))?.map(|own| (own.point, own.minimum));
+            let known = known.unwrap_or_else(|| (fit.point().to_vec(), f64::INFINITY));
+            fit.best_on_any_face(target, value, known)
+        })?;
+        Ok(Restricted { point, minimum })
+    }
+
     /// The better of two routes, since one leap from the fit may land in the wrong basin. The other
     /// is a whole fit of its own for a null of parameters, and a walk for one with reports.
-    pub fn restrict(&self, fit: &Fit) -> Result<Restricted> {
-        let has_report = self.targets.iter().any(|target| matches!(target, Target::Report { .. }));
+    fn restrict_smooth(&self, fit: &Fit, has_report: bool) -> Result<Restricted> {
         let (leap, other) = fit.options().install(|| {
             let other = if has_report { self.walk(fit, STAGES) } else { self.fit_afresh(fit) };
             Ok((self.walk(fit, 1), other))
@@ -79,7 +124,7 @@ impl<'h> Null<'h> {
         let is_exchanged = |own: &Restricted| {
             !has_report && has_exchanged_twins(fit.model(), fit.optimum(), &own.point)
         };
-        let restricted = match (leap, other) {
+        Ok(match (leap, other) {
             (Err(error), _) | (_, Err(error)) if error.kind() == ErrorKind::BetterOptimum => {
                 return Err(error);
             }
@@ -95,14 +140,7 @@ impl<'h> Null<'h> {
                 return Err(error);
             }
             (leap, Err(_)) => leap?,
-        };
-        if has_report && restricted.minimum == f64::INFINITY {
-            return Err(Error::usage(
-                "no possible parameters give the null values; keep each report within its range",
-            ));
-        }
-        fit.check_not_outdone(restricted.minimum, &restricted.point)?;
-        Ok(restricted)
+        })
     }
 
     /// Follows the profile to the null in equal stages, on the log scale where signs allow. A single

@@ -64,6 +64,7 @@ impl Fit<'_> {
     /// report of several parameters that both slopes and jumps.
     /// `BetterOptimum`, with [`Error::better_fit`], if the fit proves not to be the best.
     /// `NotConverged` or `NoFiniteOptimum` if the profile cannot be followed to a limit.
+    /// `Limit` for a report with corners or steps in over 30 parameters.
     pub fn interval(&self, name: &str, level: f64) -> Result<Interval> {
         let (target, goal) = (self.profiled(name)?, critical_z(level)?);
         let limits = match self.is_discrete(target) {
@@ -182,7 +183,7 @@ impl Fit<'_> {
         }
         let mut points = vec![self.profile_point(interval.estimate, self.optimum().value)];
         for root in [0.2, 0.4, 0.6, 0.8, 1.0, 1.2, 1.4].map(|share| share * goal) {
-            let Some(limits) = self.extremes(target, root)? else { break };
+            let Some(limits) = tolerate(self.extremes(target, root))?.flatten() else { break };
             let minimum = self.optimum().value + root * root / 2.0;
             let closed = limits.into_iter().filter(|limit| limit.end == End::Closed);
             points.extend(closed.map(|limit| self.profile_point(limit.value, minimum)));

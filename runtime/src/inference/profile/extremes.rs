@@ -1,33 +1,29 @@
-//! The interval of a report with corners or steps, as its least and greatest value over the joint
-//! region of its parameters. A constraint on such a report cannot be followed.
+//! The least and greatest value of a report over the joint region of its continuous parameters.
 
 use nalgebra::DVector;
-use wilks_plan::{Order, Texture};
+use wilks_plan::Texture;
 
 use super::bracket::roundest;
 use super::ellipsoid::Ellipsoid;
-use super::path::{Path, tolerate};
+use super::path::Path;
 use super::search::Limit;
+use super::span::Span;
 use crate::inference::{End, Fit};
-use crate::model::{Evaluator, Rowwise, State};
+use crate::model::Evaluator;
 use crate::optimize::{Accuracy, Solution, Target};
 use crate::{Error, Result};
 
-/// The most parameters under a report. The work grows as their fourth power.
-const MOST_INPUTS: usize = 30;
 /// The most points from which the region is searched for one end.
 const MOST_STARTS: usize = 6;
 /// The share of the parameters' intervals over which a rough extreme is refined.
 const CLOSE: f64 = 0.03;
 
 /// A report, with the values of its parameters at which the deviance is within a cut-off.
-struct Extremes<'f, 'a> {
+pub(super) struct Extremes<'f, 'a> {
     report: Target,
     texture: Texture,
     evaluator: Evaluator<'a>,
-    inputs: Vec<usize>,
-    /// The interval of each input.
-    limits: Vec<[Limit; 2]>,
+    inputs: Vec<Span>,
     cutoff: f64,
     /// Holds the inputs, and was last at `from`.
     path: Path<'f, 'a>,
@@ -36,124 +32,84 @@ struct Extremes<'f, 'a> {
     sign: f64,
 }
 
-/// Values of the inputs within the region, with the report there times the sign.
+/// Positions of the inputs within the region, with the report there times the sign.
 #[derive(Clone)]
 struct Place {
     inputs: DVector<f64>,
     height: f64,
 }
 
-/// A coordinate's limits, and the best point at each that is finite.
-pub(super) struct Flanks {
-    limits: [Limit; 2],
-    pub points: Vec<Vec<f64>>,
+/// One end of a report's interval, and the best point that gives it.
+#[derive(Clone)]
+pub(super) struct Extreme {
+    pub limit: Limit,
+    pub point: Vec<f64>,
 }
 
-impl Fit<'_> {
-    /// The limits of a report that is not smooth. `None` for any other target, and where the
-    /// region has too many dimensions, no end, or an edge that a support sets.
-    pub(super) fn extremes(&self, target: Target, goal: f64) -> Result<Option<[Limit; 2]>> {
-        let texture = target.texture(&self.model);
-        if texture == Texture::Smooth {
-            return Ok(None);
-        }
-        let inputs = self.free_inputs(target);
-        if !(1..=MOST_INPUTS).contains(&inputs.len())
-            || target.input_in(&self.model, State::Integer).is_some()
-        {
-            return Ok(None);
-        }
-        let (mut limits, mut starts) = (Vec::new(), vec![self.point().to_vec()]);
-        for &input in &inputs {
-            let Some(Flanks { limits: ends, points }) = self.flanks(input, goal)? else {
-                return Ok(None);
-            };
-            if ends.iter().any(|end| end.value.is_infinite()) {
-                return Ok(None);
-            }
-            limits.push(ends);
-            starts.extend(points);
-        }
-        let held: Vec<_> = inputs.iter().map(|&at| Target::Coordinate(at)).collect();
-        let mut path = Path::new(self, &held, Accuracy::Tight);
-        let (from, evaluator, cutoff) = (path.origin(), self.evaluator(), goal * goal);
-        let (report, sign) = (target, 1.0);
-        let mut extremes =
-            Extremes { report, texture, evaluator, inputs, limits, cutoff, path, from, sign };
-        let Some(lower) = extremes.find(-1.0, &starts)? else { return Ok(None) };
-        Ok(extremes.find(1.0, &starts)?.map(|upper| [lower, upper]))
+impl<'f, 'a> Extremes<'f, 'a> {
+    pub fn new(fit: &'f Fit<'a>, report: Target, inputs: Vec<Span>, cutoff: f64) -> Self {
+        let held: Vec<_> = inputs.iter().map(|span| Target::Coordinate(span.at)).collect();
+        let mut path = Path::new(fit, &held, Accuracy::Tight);
+        let (from, evaluator) = (path.origin(), fit.evaluator());
+        let texture = report.texture(&fit.model);
+        Self { report, texture, evaluator, inputs, cutoff, path, from, sign: 1.0 }
     }
 
-    /// The free coordinates under a report. Of a factor's levels, one row has only its own.
-    pub(super) fn free_inputs(&self, target: Target) -> Vec<usize> {
-        let is_free = |at: &usize| self.model.coordinates()[*at].state == State::Free;
-        let mut inputs: Vec<_> = target.inputs(&self.model).filter(is_free).collect();
-        let Target::Report { report, row } = target else { return inputs };
-        let is_scalar =
-            |at: usize| self.model.span(self.model.coordinates()[at].parameter).len() == 1;
-        self.evaluator().rows(
-            Rowwise::Report(report),
-            self.point(),
-            Order::Gradient,
-            &mut |block| {
-                let place = row.checked_sub(block.first_row);
-                if let Some(own) =
-                    place.and_then(|at| block.slopes.chunks(block.width.max(1)).nth(at))
-                {
-                    inputs.retain(|&at| is_scalar(at) || own.iter().any(|slope| slope.0 == at));
-                }
-            },
-        );
-        inputs
-    }
-
-    /// `None` if the limits cannot be found.
-    pub(super) fn flanks(&self, at: usize, goal: f64) -> Result<Option<Flanks>> {
-        let mut path = Path::new(self, &[Target::Coordinate(at)], Accuracy::Tight);
-        let origin = path.origin();
-        let Some(limits) = tolerate(path.limits(&origin, goal))? else { return Ok(None) };
-        let mut points = Vec::new();
-        for limit in limits.iter().filter(|limit| limit.value.is_finite()) {
-            let found = path.trace(&origin, &[limit.value])?.pop();
-            let is_within = |found: &Solution| path.deviance(found) < goal * goal * (1.0 + 1e-6);
-            points.extend(found.filter(is_within).map(|found| found.point));
-        }
-        Ok(Some(Flanks { limits, points }))
-    }
-}
-
-impl Extremes<'_, '_> {
-    /// One end, from points that are within the region.
-    fn find(&mut self, sign: f64, starts: &[Vec<f64>]) -> Result<Option<Limit>> {
+    /// One end, from points that are within the region, the first of them the estimate.
+    /// `None` if the search loses its way.
+    pub fn find(&mut self, sign: f64, starts: &[Vec<f64>]) -> Result<Option<Extreme>> {
         self.sign = sign;
         let mut places = Vec::new();
         for point in starts {
-            let inputs = DVector::from_fn(self.inputs.len(), |k, _| point[self.inputs[k]]);
-            places.push(self.place(inputs));
+            places.push(self.place(self.each(|span| span.position(point[span.at]))));
         }
         let estimate = places[0].height;
         places.sort_by(|a, b| b.height.total_cmp(&a.height));
-        let Some(best) = (match self.limits[..] {
-            [[lower, upper]] => Some(self.scan(places.swap_remove(0), lower.value, upper.value)),
+        let Some(best) = (match self.inputs[..] {
+            [only] => Some(self.scan(places.swap_remove(0), only.range())),
             _ => self.climb(&places)?,
         }) else {
             return Ok(None);
         };
+        let (deviance, point) = (self.solve(&best.inputs)?, self.point(&best.inputs));
+        if let Some(height) = self.height_beyond(&best) {
+            let limit = Limit::open(sign * height);
+            return Ok((!height.is_nan()).then_some(Extreme { limit, point }));
+        }
         let is_on_edge = match self.texture {
             Texture::Stepped => {
                 best.height != estimate
-                    || self.limits.concat().iter().all(|own| own.end == End::Closed)
+                    || self
+                        .inputs
+                        .iter()
+                        .flat_map(|span| span.limits)
+                        .all(|own| own.end == End::Closed)
             }
-            _ => self.solve(&best.inputs)?.is_none_or(|deviance| deviance > 0.999 * self.cutoff),
+            _ => deviance.is_none_or(|deviance| deviance > 0.999 * self.cutoff),
         };
-        Ok(Some(match is_on_edge || !estimate.is_finite() {
+        let limit = match is_on_edge || !estimate.is_finite() {
             true => Limit::closed(sign * best.height),
             false => Limit::open(roundest(sign * best.height, 1e-6 * (best.height - estimate))),
-        }))
+        };
+        Ok(Some(Extreme { limit, point }))
+    }
+
+    /// The height at infinity, if `best` is far out along an input and the report still climbs
+    /// there. It is NaN if the report has no value at infinity.
+    fn height_beyond(&mut self, best: &Place) -> Option<f64> {
+        let mut spans = self.inputs.iter().zip(&best.inputs);
+        let (span, _) = spans.find(|(span, position)| span.is_far(**position))?;
+        let (at, mut point) = (span.at, self.point(&best.inputs));
+        let far = point[at];
+        let [further, last] = [1e3, f64::INFINITY].map(|factor| {
+            point[at] = factor * far;
+            self.sign * self.report.value_at(&mut self.evaluator, &point)
+        });
+        (further > best.height + 1e-7 * best.height.abs()).then_some(last)
     }
 
     /// The highest of a fine grid along the one input, and then of ever finer ones around that.
-    fn scan(&mut self, mut best: Place, lower: f64, upper: f64) -> Place {
+    fn scan(&mut self, mut best: Place, [lower, upper]: [f64; 2]) -> Place {
         let (mut step, mut count) = ((upper - lower) / 256.0, 256);
         for _ in 0..16 {
             let centre = best.inputs[0];
@@ -169,8 +125,7 @@ impl Extremes<'_, '_> {
 
     /// The highest place that searches find from those of `places` that lie on different faces.
     fn climb(&mut self, places: &[Place]) -> Result<Option<Place>> {
-        let widths = self.limits.iter().map(|[lower, upper]| upper.value - lower.value);
-        let widths = DVector::from_iterator(self.inputs.len(), widths);
+        let widths = self.each(|span| span.range()[1] - span.range()[0]);
         let (mut best, mut faces) = (places[0].clone(), Vec::<DVector<f64>>::new());
         for place in places.iter().filter(|place| place.height.is_finite()) {
             let face = self.slopes(&place.inputs).component_mul(&widths).normalize();
@@ -204,7 +159,7 @@ impl Extremes<'_, '_> {
         let mut enough = None;
         for _ in 0..60 * size * (size + 1) {
             let (centre, axes) = (&ellipsoid.centre, &ellipsoid.axes);
-            let excess = |k: usize| centre[k] - self.clamped(k, centre[k]);
+            let excess = |k: usize| centre[k] - self.inputs[k].clamped(centre[k]);
             if let Some(k) = (0..size).find(|&k| excess(k) != 0.0) {
                 let normal = axes.row(k).transpose() * excess(k).signum();
                 ellipsoid.cut(&normal);
@@ -219,7 +174,9 @@ impl Extremes<'_, '_> {
                     _ => return Ok(None),
                 }
                 if best.inputs != *centre {
-                    let normal = axes.tr_mul(&DVector::from_row_slice(&self.from.slopes));
+                    let slopes = DVector::from_row_slice(&self.from.slopes);
+                    let rates = self.each(|span| span.rate(self.from.point[span.at]));
+                    let normal = axes.tr_mul(&slopes.component_mul(&rates));
                     if !normal.norm().is_normal() {
                         return Ok(None);
                     }
@@ -282,22 +239,24 @@ impl Extremes<'_, '_> {
         Ok(DVector::from_vec(reciprocals.collect()))
     }
 
-    /// The deviance with the inputs held at these values, if it is finite and can be found.
+    /// The deviance with the inputs held at these positions, if it is finite and can be found.
     fn solve(&mut self, inputs: &DVector<f64>) -> Result<Option<f64>> {
-        let Some(found) = self.path.try_solve(inputs.as_slice(), &self.from)? else {
+        let point = self.point(inputs);
+        let values = self.each(|span| point[span.at]);
+        let Some(found) = self.path.try_solve(values.as_slice(), &self.from)? else {
             return Ok(None);
         };
         self.from = found;
         Ok(Some(self.path.deviance(&self.from)))
     }
 
-    fn clamped(&self, input: usize, value: f64) -> f64 {
-        value.clamp(self.limits[input][0].value, self.limits[input][1].value)
+    fn each(&self, of: impl Fn(&Span) -> f64) -> DVector<f64> {
+        DVector::from_iterator(self.inputs.len(), self.inputs.iter().map(of))
     }
 
     fn point(&self, inputs: &DVector<f64>) -> Vec<f64> {
         let mut point = self.from.point.clone();
-        self.inputs.iter().zip(inputs).for_each(|(&at, &value)| point[at] = value);
+        self.inputs.iter().zip(inputs).for_each(|(span, &own)| point[span.at] = span.value(own));
         point
     }
 
@@ -308,11 +267,11 @@ impl Extremes<'_, '_> {
         Place { inputs, height: (self.sign * value).max(f64::NEG_INFINITY) }
     }
 
-    /// The derivatives of the height in the inputs.
+    /// The derivatives of the height in the inputs' positions.
     fn slopes(&mut self, inputs: &DVector<f64>) -> DVector<f64> {
         let point = self.point(inputs);
         let all = self.report.slopes_at(&mut self.evaluator, &point);
         let slope = |at: usize| all.iter().find(|own| own.0 == at).map_or(0.0, |own| own.1);
-        DVector::from_fn(inputs.len(), |k, _| self.sign * slope(self.inputs[k]))
+        self.each(|span| self.sign * slope(span.at) * span.rate(point[span.at]))
     }
 }

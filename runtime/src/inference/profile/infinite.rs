@@ -1,6 +1,7 @@
 //! The way back from an estimate that is infinite, as `phi` at its limit or a cure model's median.
 
-use super::path::{Path, Station};
+use super::path::{Path, Station, tolerate};
+use super::rough::Flanks;
 use crate::Result;
 use crate::optimize::{Solution, Target};
 
@@ -46,8 +47,10 @@ impl Path<'_, '_> {
         for (reach, &input) in
             REACHES.iter().flat_map(|&reach| inputs.iter().map(move |at| (reach, at)))
         {
-            for point in self.fit.flanks(input, reach)?.into_iter().flat_map(|flanks| flanks.points)
-            {
+            let Some(Flanks { span, points }) = tolerate(self.fit.flanks(input, reach))? else {
+                continue;
+            };
+            for point in points.into_iter().filter(|own| !span.is_far(span.position(own[input]))) {
                 let mut values = origin.values.clone();
                 values[self.held.len() - 1] = self.target.value_at(&mut evaluator, &point);
                 if values.iter().all(|value| value.is_finite()) {

@@ -5,16 +5,18 @@ mod ellipsoid;
 mod path;
 
 mod search;
+mod span;
 
 mod discrete;
 mod limit;
 
 mod extremes;
 mod infinite;
+mod rough;
 
 mod curve;
 mod region;
 
 pub use curve::{Profile, ProfilePoint};
-pub(super) use path::Path;
+pub(super) use path::{Path, tolerate};
 pub use region::{Contour, Region};

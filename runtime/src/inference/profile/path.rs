@@ -128,7 +128,7 @@ impl<'f, 'a> Path<'f, 'a> {
 }
 
 /// For work that can do without a result, but must not overlook a better optimum.
-pub(super) fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
+pub(in crate::inference) fn tolerate<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::BetterOptimum => Err(error),
         result => Ok(result.ok()),

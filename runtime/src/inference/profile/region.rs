@@ -5,6 +5,8 @@
 
 use std::f64::consts::PI;
 
+use wilks_plan::Texture;
+
 use super::path::Path;
 use crate::inference::reference::check_level;
 use crate::inference::{End, Fit};
@@ -56,7 +58,8 @@ impl Fit<'_> {
     /// The joint 68%, 95% and 99% profile-likelihood regions of two names.
     ///
     /// # Errors
-    /// As for [`Fit::interval`], and `Usage` for an integer, or for names that determine each other.
+    /// As for [`Fit::interval`], and `Usage` for an integer, a report with corners or steps, or
+    /// names that determine each other.
     pub fn contour(&self, first: &str, second: &str) -> Result<Contour> {
         self.contour_at(first, second, &[0.68, 0.95, 0.99])
     }
@@ -73,6 +76,12 @@ impl Fit<'_> {
             let name = names[at];
             return Err(Error::usage(format!(
                 "`{name}` is discrete, so has no contour; use `profile`"
+            )));
+        }
+        let is_rough = |target: &Target| target.texture(&self.model) != Texture::Smooth;
+        if let Some(name) = targets.iter().position(is_rough).map(|at| names[at]) {
+            return Err(Error::usage(format!(
+                "`{name}` has corners or steps, so has no contour; use `interval`"
             )));
         }
         self.check_independent(&targets, &names)?;
