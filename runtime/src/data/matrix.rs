@@ -40,8 +40,8 @@ impl<'a> Matrix<'a> {
         Self::new(rows, columns.into_iter().map(Column::from))
     }
 
-    pub(super) fn named(self, names: Vec<String>) -> Self {
-        Self { names: Some(names.into()), ..self }
+    pub(super) fn named(self, names: Arc<[String]>) -> Self {
+        Self { names: Some(names), ..self }
     }
 
     /// The names of the columns, if the matrix came from a table.

@@ -78,7 +78,10 @@ impl<'a> Binding<'a> {
 
     /// The columns and constants that the user gave, with room for those to be derived.
     fn declared(plan: &Plan, items: &[Item<'a>]) -> (Store<'a>, Vec<f64>) {
-        let mut columns = vec![Shared::Borrowed(&[][..]); plan.columns];
+        let width =
+            |item: &Item| if let Item::Matrix(own) = item { own.columns().len() } else { 0 };
+        let mut columns = Vec::with_capacity(plan.columns + items.iter().map(width).sum::<usize>());
+        columns.resize(plan.columns, Shared::Borrowed(&[][..]));
         let (mut matrices, mut constants) = (vec![0; items.len()], vec![f64::NAN; plan.constants]);
         for (data, item) in items.iter().enumerate() {
             match item {

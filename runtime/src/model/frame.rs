@@ -6,7 +6,7 @@ use wilks_plan::{Input, Program, Source};
 
 use super::binding::{Binding, Store};
 use super::strands::Values;
-use crate::math::{BLOCK, MAX_WIDTH};
+use crate::math::{BLOCK, MAX_WIDTH, zeros};
 use crate::program::ONES;
 
 /// Products of more columns than this repay an aligned copy of them.
@@ -92,7 +92,7 @@ impl Picked {
     ) -> Self {
         let (rows, stride) = (origin.len(), origin.len().next_multiple_of(MAX_WIDTH));
         origin.resize(stride, origin.last().copied().unwrap_or_default());
-        let mut values = vec![0.0; (needs.columns.len() + 1) * stride + MAX_WIDTH];
+        let mut values = zeros((needs.columns.len() + 1) * stride + MAX_WIDTH);
         let aligned = values.as_ptr().align_offset(MAX_WIDTH * size_of::<f64>()) % MAX_WIDTH;
         let (copies, own_weights) = values[aligned..].split_at_mut(needs.columns.len() * stride);
         own_weights[..rows].iter_mut().zip(weights).for_each(|(own, weight)| *own = weight);

@@ -13,7 +13,7 @@ use super::binding::Binding;
 use super::frame::{Frame, View};
 use super::products::{Combine, CombineExactly};
 use super::strands::{Jacobian, Values};
-use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, dispatch, with_blocks};
+use crate::math::{Argument, BLOCK, Block, MAX_WIDTH, dispatch, with_blocks, zeros};
 use crate::program::{Machine, Slots};
 
 /// The least work, in the units of `Function::cost`, that is worth a task: about 25 µs.
@@ -259,7 +259,7 @@ impl<'s> Sweep<'s> {
             return columns;
         }
         let mut columns: Vec<Vec<f64>> =
-            self.machine.program.outputs.iter().map(|_| vec![0.0; self.frame.rows]).collect();
+            self.machine.program.outputs.iter().map(|_| zeros(self.frame.rows)).collect();
         let (blocks, stretch) = (self.frame.blocks(), self.stretch(0));
         let mut parts: Vec<SmallVec<[&mut [f64]; 4]>> = Vec::new();
         parts.resize_with(blocks.div_ceil(stretch), SmallVec::new);

@@ -9,5 +9,3 @@ mod scalar;
 pub use block::{KernelBlock, RowKernel};
 pub(crate) use block::{Machine, ONES, run_body};
 pub(crate) use scalar::{Slots, run_scalar};
-
-pub(crate) use crate::math::with_blocks;

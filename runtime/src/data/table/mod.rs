@@ -6,6 +6,7 @@ mod names;
 mod serial;
 mod totals;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -34,6 +35,8 @@ use crate::{Error, ErrorKind, Result};
 #[derive(Clone, Default)]
 pub struct Table {
     names: Arc<[String]>,
+    /// Where each name stands, once one has been asked for. `None` for a name that repeats.
+    places: Arc<OnceLock<HashMap<String, Option<usize>>>>,
     /// The columns, with every row that the table was built with.
     fields: Arc<[Arc<Field>]>,
     full_len: usize,
@@ -87,7 +90,8 @@ impl Table {
 
     /// Forgets the columns that have been read, after a change that bears on them.
     fn unread(self) -> Self {
-        Self { numbers: self.fields.iter().map(|_| OnceLock::new()).collect(), ..self }
+        let numbers = self.fields.iter().map(|_| OnceLock::new()).collect();
+        Self { numbers, places: Arc::default(), ..self }
     }
 
     /// The number of rows.
@@ -146,8 +150,11 @@ impl Table {
     ///
     /// Fails as [`column`](Self::column) does.
     pub fn matrix(&self, names: &[impl AsRef<str>]) -> Result<Matrix<'static>> {
-        let names: Vec<String> = names.iter().map(|name| name.as_ref().to_owned()).collect();
-        let columns: Vec<_> = names.iter().map(|name| self.column(name)).collect::<Result<_>>()?;
+        let mut columns = Vec::with_capacity(names.len());
+        for name in names {
+            columns.push(self.column(name.as_ref())?);
+        }
+        let names = names.iter().map(|name| name.as_ref().to_owned()).collect();
         Ok(Matrix::new(self.len, columns).named(names))
     }
 
@@ -248,6 +255,10 @@ impl Table {
     }
 
     fn find(&self, name: &str) -> Result<usize> {
+        if let Some(&Some(place)) = self.places.get_or_init(|| names::places(&self.names)).get(name)
+        {
+            return Ok(place);
+        }
         names::find(&self.names, name)?.ok_or_else(|| {
             let known = self.names.iter().map(|name| excerpt(name));
             let error = Error::unknown(ErrorKind::Data, "column", name, known);

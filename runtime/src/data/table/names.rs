@@ -1,9 +1,20 @@
 //! Finding a column by a name that may be spelled a little differently.
 
+use std::collections::HashMap;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::data::text::excerpt;
 use crate::{Error, Result};
+
+/// The position of each header, or `None` for one that repeats.
+pub(super) fn places(headers: &[String]) -> HashMap<String, Option<usize>> {
+    let mut places = HashMap::with_capacity(headers.len());
+    for (place, header) in headers.iter().enumerate() {
+        places.entry(header.clone()).and_modify(|own| *own = None).or_insert(Some(place));
+    }
+    places
+}
 
 /// The one header that `name` means: exactly, else but for case and spaces, else as an identifier.
 pub(super) fn find(headers: &[String], name: &str) -> Result<Option<usize>> {

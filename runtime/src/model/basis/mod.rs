@@ -7,14 +7,14 @@ mod differences;
 use nalgebra::{DMatrix, DVector};
 use wilks_plan::{Input, Order};
 
-use crate::math::dispatch;
+use crate::math::{dispatch, with_blocks};
 use crate::model::chain::{Chain, Product, Target};
 use crate::model::evaluator::Form;
 use crate::model::products::Gram;
 use crate::model::sweep::{Sweep, Swept};
 use crate::model::work::At;
 use crate::model::{Derivatives, Evaluator, Quantity};
-use crate::program::{ONES, with_blocks};
+use crate::program::ONES;
 
 impl Evaluator<'_> {
     /// The value, Bᵀg and BᵀHB for a `basis` B with a row for each coordinate. Rows are transformed

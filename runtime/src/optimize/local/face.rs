@@ -62,6 +62,8 @@ impl Face {
         self.axes.clear();
         self.gradient.clear();
         self.resting.clear();
+        self.axes.reserve(site.point.len());
+        self.gradient.reserve(site.point.len());
         let hessian = &site.derivatives.hessian;
         let size = site.point.len();
         let entries = hessian.as_slice();

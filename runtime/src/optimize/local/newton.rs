@@ -113,8 +113,17 @@ impl Newton {
             return Some(Stop::Unbounded);
         }
         let Self { face, region, progress, .. } = self;
-        let is_late = problem.budget.evaluations >= goal.deadline
-            && goal.rivals.iter().any(|rival| rival.value < value);
+        let promise =
+            if region.trust.decrement.is_finite() { 0.5 * region.trust.decrement } else { 0.0 };
+        // Even on leaving a plateau, a step gains at most about four times what the last did.
+        let reach = match goal.deadline.saturating_sub(problem.budget.evaluations) {
+            0 => 0.0,
+            left @ 1..=3 if self.has_moved => {
+                (self.trial.value() - value).max(promise) * (4.0_f64.powi(left as i32 + 1) / 3.0)
+            }
+            _ => f64::INFINITY,
+        };
+        let is_late = goal.rivals.iter().any(|rival| rival.value < value - reach);
         progress
             .assess(face, &region.trust, goal.finish, self.noise)
             .or_else(|| concede(face, &region.trust, value, goal.rivals))

@@ -38,6 +38,7 @@ impl Region {
     pub fn prepare(&mut self, face: &Face, height: f64) {
         self.trust.prepare(&face.hessian, &face.gradient);
         self.scales.clear();
+        self.scales.reserve(face.axes.len());
         for ((axis, curvature), slope) in
             face.axes.iter().zip(&face.hessian.diagonal).zip(&face.gradient)
         {

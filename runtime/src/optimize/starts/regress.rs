@@ -105,8 +105,11 @@ impl Vectorized for Regress<'_> {
                     Some(column) => column.write(excerpt, values),
                     None => values.copy_from_slice(target),
                 }
-                for (value, &root) in values.iter_mut().zip(&*roots) {
-                    *value = if root > 0.0 { *value * root } else { 0.0 };
+                for (values, roots) in
+                    values.chunks_exact_mut(L::WIDTH).zip(roots.chunks_exact(L::WIDTH))
+                {
+                    let root = L::load(token, roots);
+                    (L::load(token, values) * root).replace(root.is(0.0), 0.0).store(values);
                 }
             }
             let changes = least_squares::<L>(token, design);
@@ -201,13 +204,15 @@ fn least_squares<L: Lane>(token: L::Token, design: &mut Columns) -> Changes {
         if !(size > 1e-24 * shares[j] && size.is_finite()) {
             continue;
         }
-        for (later, slot) in columns.zip(&mut shares[j + 1..]) {
+        let shares = &mut shares[j + 1..];
+        let mut later: SmallVec<[&mut [f64]; 16]> = columns.collect();
+        for (later, slot) in later.iter().zip(&mut *shares) {
             let share = dot_of_lanes::<L>(token, own, later) / size;
-            *slot = if share.is_finite() { share } else { continue };
-            let (factor, lanes) = (L::splat(token, -share), own.chunks_exact(L::WIDTH));
-            for (later, own) in
-                later.chunks_exact_mut(L::WIDTH).zip(lanes).filter(|_| j + 1 < count)
-            {
+            *slot = if share.is_finite() { share } else { 0.0 };
+        }
+        for (later, share) in later.iter_mut().zip(shares).filter(|_| j + 1 < count) {
+            let (factor, lanes) = (L::splat(token, -*share), own.chunks_exact(L::WIDTH));
+            for (later, own) in later.chunks_exact_mut(L::WIDTH).zip(lanes) {
                 L::load(token, own).mul_add(factor, L::load(token, later)).store(later);
             }
         }
