@@ -87,12 +87,12 @@ impl Descent<'_> {
 }
 
 impl<'a> Descent<'a> {
-    /// From the regular optimum of a subsample, descends on a model
+    /// From the regular optimum of a subsample of `size` rows, descends on a model
     /// with more rows. The first steps keep the subsample's Hessian, so they need only gradients.
     pub fn scale_up(
         &mut self,
         model: &Model<'a>,
-        from: &Ending,
+        (from, size): (&Ending, usize),
         goal: Goal,
         curvature: f64,
     ) -> Ending {
@@ -106,7 +106,9 @@ impl<'a> Descent<'a> {
         let skew = from.skew;
         self.begin(&from.point);
         let Self { problem, newton } = self;
-        let (mut value, mut last) = (f64::INFINITY, f64::NAN);
+        // Each step leaves a share of the way: at first, about the sampling error of the Hessian.
+        let mut contraction = (face.axes.len() as f64 / size as f64).sqrt();
+        let (mut value, mut last) = (f64::INFINITY, None);
         let mut is_trusted = true;
         newton.trial.point.clone_from(&newton.here.point);
         for _ in 0..5 {
@@ -126,7 +128,7 @@ impl<'a> Descent<'a> {
             };
             let mut step: Vec<f64> = face.axes.iter_mut().map(slope).collect();
             let distance = factor.solve(&mut step).sqrt();
-            let contraction = distance / last;
+            contraction = last.map_or(contraction, |last| distance / last);
             if !distance.is_finite()
                 || contraction > 0.3
                 || !face.apply(&step, None, &mut newton.trial.point)
@@ -137,7 +139,7 @@ impl<'a> Descent<'a> {
             {
                 break;
             }
-            last = distance;
+            last = Some(distance);
         }
         if is_trusted {
             newton.here.point.clone_from(&newton.trial.point);

@@ -88,7 +88,7 @@ fn climb<'a>(
             }
         };
         let mut best = if next == rows {
-            descent.scale_up(&larger, &best, goal, CURVATURE)
+            descent.scale_up(&larger, (&best, size), goal, CURVATURE)
         } else {
             descent.problem.switch(&larger);
             descent.run_warm(&best.point, goal)
