@@ -156,3 +156,29 @@ fn a_report_is_held_away_from_a_pole() -> Result<()> {
     assert_relative(fit.lr_test(&[("logarithm", 0.5)])?.statistic, 1_f64.exp(), 1e-6);
     Ok(())
 }
+
+/// Fieller's set is where (a − r b)² ≤ cut-off × (1 + r²). If b may be 0, it is the whole line or
+/// two half-lines, and a step along the profile can leap the gap between those.
+#[test]
+fn a_ratio_has_the_piece_of_fiellers_set_that_holds_it() -> Result<()> {
+    for a in [0.5, 1.5, 1.9, 2.0, 2.5, 4.0, 10.0, 100.0] {
+        for b in [0.002, 0.01, 0.05, 0.2, 0.5, 1.0, 1.5, 1.9, 2.5] {
+            let fit = model! {
+                data y = [a], z = [b];
+                param top, bottom;
+                y ~ Normal(top, 1);
+                z ~ Normal(bottom, 1);
+                report ratio = top / bottom;
+                report shifted = 50 - top / bottom;
+            }?
+            .fit()?;
+            let spread = (CUTOFF * (a * a + b * b - CUTOFF)).sqrt();
+            let [lower, upper] = [-spread, spread].map(|own| (a * b + own) / (b * b - CUTOFF));
+            let lower = if spread.is_nan() { f64::NEG_INFINITY } else { lower };
+            let upper = if b * b < CUTOFF { f64::INFINITY } else { upper };
+            assert_ends(fit.interval("ratio", 0.95)?, lower, upper);
+            assert_ends(fit.interval("shifted", 0.95)?, 50.0 - upper, 50.0 - lower);
+        }
+    }
+    Ok(())
+}

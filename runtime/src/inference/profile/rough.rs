@@ -102,7 +102,7 @@ impl Fit<'_> {
             let integers = (0..).zip(coordinates).filter(|(_, own)| own.state == State::Integer);
             let mut model = self.model.clone();
             for ((at, _), &value) in integers.zip(&combination.integers) {
-                model = model.fix(&self.model.name(at), value)?;
+                model = model.fix(self.model.name(at), value)?;
             }
             let held = model.fit_with(self.options())?;
             let own = held.continuous_extremes(target, left(combination.value).sqrt(), signs)?;

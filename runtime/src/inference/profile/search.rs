@@ -57,6 +57,8 @@ pub(super) struct Search {
     /// The nearest point known to be above the cut-off, if it is nearer the goal than `inside`.
     above: Option<Station>,
     barrier: Option<(f64, Barrier)>,
+    /// The nearest value known to lie past a crest whose height is still in doubt.
+    past_crest: Option<f64>,
     /// From how far away the barrier was last tried.
     tried_from: f64,
     /// The factor by which the distance from the origin may grow in the next step.
@@ -89,6 +91,7 @@ impl Search {
             inside: start,
             above: None,
             barrier: None,
+            past_crest: None,
             tried_from: 0.0,
             growth: 2.0,
             steps: [f64::INFINITY; 2],
@@ -142,7 +145,7 @@ impl Search {
 
     /// A value to try before `station`, if the profile may cross the cut-off and come back on the
     /// way there: it falls at the far end, or is steeper at both ends than in between.
-    pub fn doubt(&self, station: &Station) -> Option<f64> {
+    pub fn doubt(&mut self, station: &Station) -> Option<f64> {
         let length = (station.value - self.inside.value).abs();
         let (rate, mean_rate) = (self.inside.rate(), (station.root - self.inside.root) / length);
         let turns = station.slope < 0.0 || rate.min(station.rate()) > 1.3 * mean_rate;
@@ -152,7 +155,29 @@ impl Search {
             && length > 0.02 * self.distance(station.value)
             && length > 0.02 * self.first_step;
         let middle = self.inside.value.midpoint(station.value);
-        (may_hide_crest && is_between(middle, self.inside.value, station.value)).then_some(middle)
+        let is_past_crest = self.is_past_crest(station, length);
+        let is_doubtful = (may_hide_crest || is_past_crest)
+            && is_between(middle, self.inside.value, station.value);
+        if is_doubtful && is_past_crest {
+            self.past_crest = Some(station.value);
+        }
+        is_doubtful.then_some(middle)
+    }
+
+    /// Whether the profile rises at `inside` and falls at `station`. False if the crest between is
+    /// under the goal, which tangents show only where the root is concave: a ratio's has flat flanks.
+    fn is_past_crest(&self, station: &Station, length: f64) -> bool {
+        let Station { value, root, slope, .. } = self.inside;
+        // Far out, rounding gives a level profile a slope.
+        let least_fall = if self.distance(value) < self.first_step { 1e-8 } else { 1e-4 };
+        let is_concave = |own: &Station| own.root > 1e-4 && own.curvature < own.rate().powi(2);
+        let highest =
+            (root + self.inside.rate() * length).min(station.root - station.rate() * length);
+        (slope > 0.0 || value == self.splitter.origin)
+            && root.max(station.root) < self.goal
+            && station.root > 1e-4
+            && !(is_concave(&self.inside) && is_concave(station) && highest < self.goal)
+            && station.rate() * length < -least_fall
     }
 
     /// The root, if one more step from `station` is so short that its own error is negligible.
@@ -242,6 +267,10 @@ impl Search {
     /// The value to try after `last`, or `None` if the bracket has closed.
     pub fn propose(&mut self, last: f64) -> Option<f64> {
         let inside = self.inside.value;
+        let wall = self.barrier.as_ref().map_or(self.bound, |(at, _)| *at);
+        if let Some(value) = self.past_crest.take().filter(|&at| is_between(at, inside, wall)) {
+            return Some(value);
+        }
         let miss = |station: &Station| (station.root - self.goal).abs();
         let best = self.above.as_ref().filter(|above| miss(above) < miss(&self.inside));
         let best = best.unwrap_or(&self.inside);
