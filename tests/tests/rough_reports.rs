@@ -154,6 +154,8 @@ fn a_report_is_held_away_from_a_pole() -> Result<()> {
     .fit()?;
     assert_relative(fit.lr_test(&[("inverse", 0.5)])?.statistic, 4.0, 1e-6);
     assert_relative(fit.lr_test(&[("logarithm", 0.5)])?.statistic, 1_f64.exp(), 1e-6);
+    assert_ends(fit.interval("inverse", 0.95)?, CUTOFF.sqrt().recip(), f64::INFINITY);
+    assert_ends(fit.interval("logarithm", 0.95)?, f64::NEG_INFINITY, CUTOFF.sqrt().ln());
     Ok(())
 }
 
@@ -180,5 +182,33 @@ fn a_ratio_has_the_piece_of_fiellers_set_that_holds_it() -> Result<()> {
             assert_ends(fit.interval("shifted", 0.95)?, 50.0 - upper, 50.0 - lower);
         }
     }
+    Ok(())
+}
+
+/// The two variances may be equal, so the logarithm of their difference has no lower limit. Exactly
+/// half are cured, so the median is at its pole; its lower limit is from scipy.
+#[test]
+fn a_pole_within_the_cutoff_leaves_that_end_open() -> Result<()> {
+    let fit = model! {
+        data y = [1.2, 0.7, 2.1, 0.9], z = [1.0, 0.4, 1.6, 0.8];
+        param a, b, v > 0, u > 0;
+        y ~ Normal(a, sqrt(v));
+        z ~ Normal(b, sqrt(u));
+        report excess = v - u;
+        report log_excess = ln(v - u);
+    }?
+    .fit()?;
+    let upper = fit.interval("excess", 0.95)?.upper.ln();
+    assert_ends(fit.interval("log_excess", 0.95)?, f64::NEG_INFINITY, upper);
+
+    let fit = model! {
+        data t = [1, 2, 3, 2, 50, 50, 50, 50], event = [1, 1, 1, 1, 0, 0, 0, 0];
+        param p in 0..1, r > 0;
+        let d = Mixture(p => Point(INFINITY), _ => Exponential(r));
+        if event { t ~ d; } else { t.. ~ d; }
+        report median = quantile(d, 0.5);
+    }?
+    .fit()?;
+    assert_ends(fit.interval("median", 0.95)?, 1.237377743, f64::INFINITY);
     Ok(())
 }

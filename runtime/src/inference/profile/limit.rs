@@ -34,6 +34,8 @@ impl Path<'_, '_> {
                 Some(finite) => start = finite,
                 None => return Ok(Limit::closed(start.value)),
             }
+        } else if let Some(clear) = self.leave_pole(&start, goal, direction)? {
+            start = clear;
         }
         // A report may be a rate or a probability, whose limits crowd against 0 or 1.
         let pivot = match self.target {
@@ -45,7 +47,13 @@ impl Path<'_, '_> {
             let from = start.value;
             let (limit, mut last) = self.follow(start, goal, direction, [pivot, bound])?;
             let is_whole = |limit: &Limit| limit.end == End::Open && limit.value == bound;
-            if limit.as_ref().is_ok_and(is_whole) || !self.is_due() {
+            if limit.as_ref().is_ok_and(is_whole) {
+                return limit;
+            }
+            let is_short = self.deviance(&last) < 0.9 * goal * goal;
+            if is_short && self.pole_beside(&last, goal, direction).is_some() {
+                return Ok(Limit::open(bound));
+            } else if !self.is_due() {
                 return limit;
             }
             if let Ok(Limit { value, end: End::Closed }) = limit {

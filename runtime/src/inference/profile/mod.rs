@@ -12,6 +12,7 @@ mod limit;
 
 mod extremes;
 mod infinite;
+mod pole;
 mod rough;
 
 mod curve;

@@ -35,8 +35,8 @@ impl Fit<'_> {
     }
 
     /// The best point at which a report with corners has this value, and the negative log-posterior
-    /// there: the region is grown until it just holds the value. `known` is such a pair for one face
-    /// of the report. The minimum is +∞ if no region is large enough.
+    /// there: the region is grown until it just holds the value. `known` is such a pair for one
+    /// face of the report. The minimum is +∞ if no region is large enough.
     pub(in crate::inference) fn best_on_any_face(
         &self,
         target: Target,

@@ -165,7 +165,8 @@ impl Search {
     }
 
     /// Whether the profile rises at `inside` and falls at `station`. False if the crest between is
-    /// under the goal, which tangents show only where the root is concave: a ratio's has flat flanks.
+    /// under the goal, which tangents show only where the root is concave: a ratio's has flat
+    /// flanks.
     fn is_past_crest(&self, station: &Station, length: f64) -> bool {
         let Station { value, root, slope, .. } = self.inside;
         // Far out, rounding gives a level profile a slope.
