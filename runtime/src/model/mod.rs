@@ -22,6 +22,7 @@ mod products;
 mod ranges;
 mod rowwise;
 mod screening;
+mod sink;
 mod slopes;
 mod states;
 mod strands;

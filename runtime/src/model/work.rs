@@ -5,8 +5,9 @@ use std::sync::OnceLock;
 use wilks_plan::{Fold, Formula, Input, Kernel, Load, Order, Partials, Program, Source};
 
 use super::binding::Binding;
-use super::chain::{Chain, Sink};
+use super::chain::Chain;
 use super::frame::Frame;
+use super::sink::Sink;
 use super::states::{Failure, States};
 use super::sweep::Sweep;
 use super::term::needs_of;
