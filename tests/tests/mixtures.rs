@@ -197,3 +197,32 @@ fn values_and_weights_that_no_arm_allows() {
         assert_refused(model.clone(), Data, words);
     }
 }
+
+/// Groups this far apart share no rows, so each arm's centre is its group's mean.
+#[test]
+fn two_near_groups_are_told_apart_beside_a_far_one() -> Result<()> {
+    for (sizes, centres) in
+        [([16, 28, 56], [4.0, 60.0, 2000.0]), ([30, 18, 52], [3.0, 45.0, 900.0])]
+    {
+        let group = |at: usize| {
+            (0..sizes[at]).map(move |row| centres[at] + [-2.0, 2.0, -1.0, 1.0][row % 4])
+        };
+        let y: Vec<f64> = (0..3).flat_map(group).collect();
+        let counts = model! {
+            data y;
+            param p in 0..1, q in 0..1, a > 0, b > 0, c > 0;
+            y ~ Mixture(p => Poisson(a), q => Poisson(b), _ => Poisson(c));
+        }?;
+        let measures = model! {
+            data y;
+            param p in 0..1, q in 0..1, a, b, c, s > 0, t > 0, u > 0;
+            y ~ Mixture(p => Normal(a, s), q => Normal(b, t), _ => Normal(c, u));
+        }?;
+        for fit in [counts.fit()?, measures.fit()?] {
+            let mut found = [fit["a"], fit["b"], fit["c"]];
+            found.sort_by(f64::total_cmp);
+            (0..3).for_each(|at| assert_relative(found[at], centres[at], 1e-6));
+        }
+    }
+    Ok(())
+}

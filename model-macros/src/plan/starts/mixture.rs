@@ -89,12 +89,7 @@ impl Recipe<'_> {
 
         let key = self.order_of_rows(arms);
         let ends = [f64::NEG_INFINITY, f64::INFINITY].map(Node::from);
-        let (keys, is_by_range) = (self.describe(key, &levels), self.draw().greater(0.6));
-        // A small group far out is found by cutting the range, and groups that overlap by counts.
-        let cuts = levels.iter().zip(&keys.quantiles).map(|(&level, &quantile)| {
-            is_by_range.select(keys.least + level * (keys.greatest - keys.least), quantile)
-        });
-        let cuts: Vec<Node> = [ends[0]].into_iter().chain(cuts).chain([ends[1]]).collect();
+        let cuts = [vec![ends[0]], self.cuts(key, &levels, arms), vec![ends[1]]].concat();
         // Lines that cross are not parted by any cut, so some starts pass each through a few rows.
         let has_trends = arms.iter().any(|arm| arm.family().centre().rows().is_some());
         let is_crossed = if has_trends { self.draw().greater(0.6) } else { 0.0.into() };
@@ -130,6 +125,30 @@ impl Recipe<'_> {
         }
         let range = |at: usize| (self.model.parameters[at].lower, self.model.parameters[at].upper);
         (a.name() == b.name() && pairs.iter().all(|&[x, y]| range(x) == range(y))).then_some(pairs)
+    }
+
+    /// A value of `key` for each level, in order. Groups that overlap are found by cutting the count,
+    /// and a group far out by cutting the range. Positive values may lie in groups that differ by factors.
+    fn cuts(&mut self, key: Node, levels: &[Node], arms: &[Distribution]) -> Vec<Node> {
+        let keys = self.describe(key, levels);
+        let is_positive = arms.iter().all(|arm| arm.family().support().lo.is(0.0));
+        let is_discrete = arms[0].measure() == Measure::Discrete;
+        let shift = keys.greatest.greater(0.0).select(0.5, -0.5) * f64::from(is_discrete);
+        let (first, last) = (keys.least + shift, keys.greatest + shift);
+        let has_ratio = if is_positive { (first * last).greater(0.0) } else { 0.0.into() };
+        let mut cuts: Vec<Node> = Vec::new();
+        for (&level, &quantile) in levels.iter().zip(&keys.quantiles) {
+            let by_range = keys.least + level * (keys.greatest - keys.least);
+            let by_ratio = first * (level * (last / first).ln()).exp() - shift;
+            let way = self.draw();
+            let mut cut = way.greater(0.6).select(by_range, quantile);
+            cut = way.less(0.3).and(has_ratio).select(by_ratio, cut);
+            for earlier in &mut cuts {
+                (*earlier, cut) = (earlier.at_most(cut), cut.at_least(*earlier));
+            }
+            cuts.push(cut);
+        }
+        cuts
     }
 
     /// What to sort rows by: their value, or their distance from the middle for arms that differ
