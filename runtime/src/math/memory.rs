@@ -1,7 +1,7 @@
 //! Long columns of working memory.
 
 /// `length` zeros. Linux is asked for huge pages if they fill some, as faults on small ones take
-/// a third of a censored Weibull fit of ten million rows.
+/// a fifth of a censored Weibull fit of ten million rows.
 #[allow(unsafe_code)]
 pub fn zeros(length: usize) -> Vec<f64> {
     #[allow(unused_mut, reason = "only Linux is given advice")]

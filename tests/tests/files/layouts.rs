@@ -37,6 +37,8 @@ fn every_layout_gives_the_clean_result() {
         "x,y,note\n1.5,2,\"two\nlines, \"\"quoted\"\"\"\n3,4,5\" tall\n",
         "x,y,z,z\n1.5,2,a,b\n3,4,#DIV/0!,\"1,234\"\n",
         "site,x,y\na,1.5,2\nb,3,4\nTotal,4.5,6\n",
+        "site,x,y\na,1.5,2\nb,3,4\nAverage,2.25,3\n",
+        "site,x,y\na,1.5,2\nb,3,4\nTotal,4.5,6\nMean:,2.25,3\n",
         "x;y;Weight, kg\n1,5;2;7,5\n3;4;8,5\n",
     ];
     for file in files {

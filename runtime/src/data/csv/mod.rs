@@ -29,7 +29,7 @@ impl Table {
     /// Reads a file of values separated by commas, semicolons, tabs or bars, under a header.
     ///
     /// The separator and the decimal mark are detected. Titles above the header, a row of units
-    /// under it, blank rows and a last row of totals are left out. The file is UTF-8, or UTF-16
+    /// under it, blank rows and last rows of totals or means are left out. The file is UTF-8, or UTF-16
     /// with a byte-order mark.
     ///
     /// Fails if the file cannot be read or is empty, if a row has too many or too few cells or an
