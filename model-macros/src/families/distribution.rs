@@ -105,7 +105,7 @@ impl Distribution {
         [(Side::Lower, support.lo), (Side::Upper, support.hi)]
             .into_iter()
             .filter(|(_, end)| end.is_data() && end.rows().is_none())
-            .filter(|(_, end)| !end.as_number().is_some_and(f64::is_infinite))
+            .filter(|(_, end)| !end.is_infinite())
             .map(move |(side, bound)| Edge { parameter, side, bound })
     }
 
@@ -166,7 +166,7 @@ impl Distribution {
         ];
         ends.into_iter().fold(self.family.ln_tail(x, upper), |inner, (end, beyond, value)| {
             // A bare formula keeps the rewrites that make a probit link one call a row.
-            let unreached = x.uses_continuous() && end.as_number().is_some_and(f64::is_infinite);
+            let unreached = x.uses_continuous() && end.is_infinite();
             if unreached { inner } else { beyond.select(value, inner) }
         })
     }

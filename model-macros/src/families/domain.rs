@@ -43,7 +43,7 @@ impl Support {
     pub fn sides(self, x: Node) -> impl Iterator<Item = (Node, Node)> {
         let above = if self.includes_lo { self.lo.less_equal(x) } else { self.lo.less(x) };
         let below = if self.includes_hi { x.less_equal(self.hi) } else { x.less(self.hi) };
-        let is_finite = |(end, _): &(Node, Node)| !end.as_number().is_some_and(f64::is_infinite);
+        let is_finite = |(end, _): &(Node, Node)| !end.is_infinite();
         [(self.lo, above), (self.hi, below)].into_iter().filter(is_finite)
     }
 

@@ -44,7 +44,7 @@ impl Distribution {
                 true => !Edge::of(end, side, value).is_empty(),
                 false => end.is_data() && end.rows().is_none(),
             };
-            let is_open_ended = value.as_number().is_some_and(f64::is_infinite);
+            let is_open_ended = value.is_infinite();
             (is_closed && !is_bound && !is_open_ended && support.lo != support.hi).then_some(slack)
         };
         combinators::ends(self).into_iter().filter_map(slack).collect()

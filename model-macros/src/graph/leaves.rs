@@ -81,6 +81,11 @@ impl Node {
         if self.as_number().is_some() { self } else { Node::intern(Op::Rare, &[self]) }
     }
 
+    /// Whether it is the literal ∞ or −∞.
+    pub fn is_infinite(self) -> bool {
+        self.as_number().is_some_and(f64::is_infinite)
+    }
+
     /// The unit in which derivatives in this input are taken. See [`FAINT_READING`].
     pub fn unit(self) -> Node {
         if !matches!(self.op(), Op::State(..)) {

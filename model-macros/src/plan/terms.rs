@@ -47,7 +47,7 @@ pub fn plan(
             passes: passes(builder, quick, group.rows, Use::Usual(explanation)),
             rowwise: rowwise(builder, weighted, group.rows),
             expected: expected(builder, &group, weighted),
-            is_least_squares: group.statements.iter().all(|s| s.contribution.normal.is_some()),
+            is_least_squares: group.is_least_squares(),
             edges: edges(builder, &group),
             taken: (group.role.is_likelihood() && taken.is_data() && !taken.is(1.0))
                 .then(|| builder.program(&[taken])),
@@ -63,6 +63,12 @@ pub fn plan(
         for statement in group.statements {
             observations::plan(builder, statement, number);
         }
+    }
+}
+
+impl Group<'_> {
+    fn is_least_squares(&self) -> bool {
+        self.statements.iter().all(|own| own.contribution.normal.is_some())
     }
 }
 
@@ -163,8 +169,7 @@ fn expected(builder: &mut Builder, group: &Group, value: Node) -> Option<Kernel>
     }
     let outputs: Vec<_> = partials.into_iter().map(|partial| by_row(partial, group.rows)).collect();
     // A nonlinear least-squares fit spends most of its steps here.
-    let is_least_squares = group.statements.iter().all(|own| own.contribution.normal.is_some());
-    let fused = is_least_squares && !inputs.iter().any(|input| input.is_row_input());
+    let fused = group.is_least_squares() && !inputs.iter().any(|input| input.is_row_input());
     Some(kernel(builder, &outputs, &Style { statistics: &[], fused }))
 }
 

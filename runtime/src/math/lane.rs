@@ -106,6 +106,12 @@ pub trait Lane:
         elements[0]
     }
 
+    /// The greatest element, where none is NaN.
+    #[inline(always)]
+    fn greatest(self) -> f64 {
+        -(-self).least()
+    }
+
     /// `1 / self`.
     #[inline(always)]
     fn reciprocal(self) -> Self {

@@ -2,7 +2,7 @@
 
 use wilks_plan::{Arithmetic, Fold};
 
-use crate::math::{Argument, BLOCK, Block, Lane, MAX_WIDTH, Vectorized};
+use crate::math::{Argument, BLOCK, Block, Lane, Vectorized};
 
 /// Evaluates `$body` for each lane of rows, with the arguments' lanes under the given names.
 macro_rules! for_each_lane {
@@ -119,12 +119,10 @@ impl Vectorized for Reduce<'_> {
             Fold::Min => fold!(|total, at| values.at(at).min(total)),
             Fold::Max => fold!(|total, at| values.at(at).max(total)),
         };
-        let mut elements = [fold.identity(); MAX_WIDTH];
         match fold {
-            Fold::Sum => return (a + b).sum(),
-            Fold::Min => a.min(b).store(&mut elements),
-            Fold::Max => a.max(b).store(&mut elements),
+            Fold::Sum => (a + b).sum(),
+            Fold::Min => a.min(b).least(),
+            Fold::Max => a.max(b).greatest(),
         }
-        elements.into_iter().fold(fold.identity(), |a, b| fold.combine(a, b))
     }
 }

@@ -12,7 +12,7 @@ struct Scaled {
 
 /// `of` scaled for ratios of its probabilities within `range`, if its own would cancel.
 pub fn scaled(of: &Distribution, range: Range) -> Option<Distribution> {
-    let is_closed = |end: &Node| !end.as_number().is_some_and(f64::is_infinite);
+    let is_closed = |end: &Node| !end.is_infinite();
     let ends = [range.lo, range.hi].map(|end| Some(end).filter(is_closed));
     of.family().ln_scaled(1.0.into(), 1.0.into(), ends)?;
     Some(Distribution::new(of.name(), Scaled { of: of.clone(), ends }, of.arguments().to_vec()))

@@ -32,7 +32,7 @@ pub fn shifted(inner: &Distribution, by: Node) -> Distribution {
 
 /// An infinite literal stays one, so that an open end is still known to be open.
 fn moved(value: Node, by: Node) -> Node {
-    if value.as_number().is_some_and(f64::is_infinite) { value } else { value + by }
+    if value.is_infinite() { value } else { value + by }
 }
 
 /// A plain family, shifted.

@@ -2,7 +2,7 @@
 
 use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, Dyn};
 
-use super::{Panel, add_scaled, dot};
+use super::{Panel, add_scaled, dot, panel};
 
 /// The columns that are finished together, after one matrix product brings them up to date.
 const BLOCK: usize = 32;
@@ -172,10 +172,7 @@ fn subtract_earlier<const N: usize>(
 fn substitute(sparse: usize, dense: usize, pivots: &[f64], columns: &[f64], x: &mut [f64]) -> f64 {
     let size = sparse + dense;
     let (pivots, columns, x) = (&pivots[..size], &columns[..dense * size], &mut x[..size]);
-    let below = |j: usize| {
-        let first = (j + 1).max(sparse);
-        (first, &columns[j * dense + first - sparse..(j + 1) * dense])
-    };
+    let below = |j: usize| panel::below(sparse, dense, columns, j);
     let mut form = 0.0;
     for j in 0..size {
         let ((first, below), own) = (below(j), x[j]);

@@ -38,8 +38,7 @@ impl Panel {
 
     /// The entries of column `j` below the diagonal, and the row of the first.
     pub fn below(&self, j: usize) -> (usize, &[f64]) {
-        let (dense, first) = (self.dense(), (j + 1).max(self.sparse));
-        (first, &self.columns[j * dense + first - self.sparse..(j + 1) * dense])
+        below(self.sparse, self.dense(), &self.columns, j)
     }
 
     /// An entry of the symmetric matrix.
@@ -59,4 +58,11 @@ impl Panel {
         };
         (0..self.size()).map(column).sum()
     }
+}
+
+/// [`Panel::below`] from a panel's parts, for loops in which its sizes are constants.
+#[inline(always)]
+pub(super) fn below(sparse: usize, dense: usize, columns: &[f64], j: usize) -> (usize, &[f64]) {
+    let first = (j + 1).max(sparse);
+    (first, &columns[j * dense + first - sparse..(j + 1) * dense])
 }

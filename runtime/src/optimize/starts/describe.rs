@@ -43,7 +43,7 @@ impl Vectorized for Describe<'_> {
             (total, sum) = (total + weight, weight.mul_add(x - origin, sum));
             ends = [x.min(ends[0]), x.max(ends[1])];
         }
-        let (total, least, greatest) = (total.sum(), ends[0].least(), -(-ends[1]).least());
+        let (total, least, greatest) = (total.sum(), ends[0].least(), ends[1].greatest());
         let mean = first + sum.sum() / total;
 
         // In units of the range, so that the squares neither overflow nor vanish.
